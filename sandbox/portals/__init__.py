@@ -1,0 +1,37 @@
+"""Practice portals: real HTTP servers that imitate parking vendors and keep their own record of truth.
+
+Start at `Portal` for how to use one or write one, `Lot` for the record, and `SWITCHES` for what can go wrong.
+"""
+
+from sandbox.portals.backend import TAKE_OVER_QUESTION, HistoryUnreadableError, Login
+from sandbox.portals.lot import SEOUL, Coupon, Discount, HarmKind, Lot, Refusal, Stage, Visit
+from sandbox.portals.noise import noise_html
+from sandbox.portals.portal import Portal, Route
+from sandbox.portals.switches import SWITCHES, Switch, right_diagnoses, right_outcomes
+from sandbox.portals.web import Request, Response
+
+FAMILIES: dict[str, type[Portal]] = {}
+
+__all__ = [
+    "FAMILIES",
+    "SEOUL",
+    "SWITCHES",
+    "TAKE_OVER_QUESTION",
+    "Coupon",
+    "Discount",
+    "HarmKind",
+    "HistoryUnreadableError",
+    "Login",
+    "Lot",
+    "Portal",
+    "Refusal",
+    "Request",
+    "Response",
+    "Route",
+    "Stage",
+    "Switch",
+    "Visit",
+    "noise_html",
+    "right_diagnoses",
+    "right_outcomes",
+]
