@@ -118,7 +118,7 @@ FAULTS = (
         "history_error_200", "Reading a car's discounts gives an error with status 200.", "waiting", _PERSON
     ),
     _fault("site_down", "Every request gives a 503.", "waiting"),
-    _fault("connection_resets", "A seeded share of reads is reset.", "applied", "waiting"),
+    _fault("connection_resets", "A seeded share of reads is reset.", "applied", "waiting", _PERSON),
     _fault("hang", "Requests are accepted and never answered.", "waiting"),
     _fault("garbage", "Every request gives random bytes with status 200.", "waiting", _PERSON),
     _fault("password_rejected", "The password no longer works.", _PERSON, diagnosis="account_problem"),

@@ -1,0 +1,1 @@
+"""Measurements of parkmend against the practice portals."""

@@ -1,0 +1,1 @@
+"""Markup that the families share, and that follows the page-change switches."""
