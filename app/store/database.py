@@ -1,0 +1,120 @@
+"""SQLite or PostgreSQL, opened and brought up to date."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from filelock import FileLock
+from sqlalchemy import Connection, Table, create_engine, event, inspect, make_url, text
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from app.settings import Settings
+from domain.errors import BadInput
+
+REVISION = "0001"
+_MIGRATION_LOCK = 7_265_001
+Arguments = ParamSpec("Arguments")
+Value = TypeVar("Value")
+
+
+class Database:
+    """Store functions take a connection first. `read` and `write` run one, in a thread, as one transaction."""
+
+    def __init__(self, settings: Settings) -> None:
+        try:
+            settings.home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        except OSError as error:
+            raise BadInput(f"PARKMEND_HOME: {settings.home}: {error.strerror}") from None
+        given = settings.database_url and settings.database_url.get_secret_value()
+        try:
+            url = (
+                make_url(given)
+                if given
+                else make_url("sqlite://").set(database=str(settings.home / "parkmend.db"))
+            )
+        except (ArgumentError, ValueError):
+            raise BadInput("PARKMEND_DATABASE_URL: not a database address") from None
+        if url.get_backend_name() in ("postgres", "postgresql"):
+            url = url.set(drivername="postgresql+psycopg")
+        elif url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+            raise BadInput("PARKMEND_DATABASE_URL: give a PostgreSQL address, or sqlite:///FILE")
+        self.url = url
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        options = {"timeout": 30, "isolation_level": None} if self.is_sqlite else {"connect_timeout": 5}
+        self.engine = create_engine(
+            url, connect_args=options, pool_pre_ping=not self.is_sqlite, hide_parameters=True
+        )
+        # SQLite's own wait for its one writer sleeps and is unfair.
+        self._writer: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()
+        if self.is_sqlite:
+            event.listen(self.engine, "connect", _make_durable)
+        try:
+            with FileLock(f"{url.database}.lock") if self.is_sqlite else nullcontext():
+                self._migrate()
+        except (DBAPIError, OSError) as error:
+            cause = str(getattr(error, "orig", error)).splitlines()[0]
+            raise BadInput(f"The database {url.render_as_string()} cannot be opened: {cause}") from None
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        with self._writer, self.engine.begin() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    async def write(
+        self,
+        work: Callable[Concatenate[Connection, Arguments], Value],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Value:
+        return await asyncio.to_thread(_inside, self.transaction, lambda c: work(c, *args, **kwargs))
+
+    async def read(
+        self,
+        work: Callable[Concatenate[Connection, Arguments], Value],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Value:
+        return await asyncio.to_thread(_inside, self.engine.connect, lambda c: work(c, *args, **kwargs))
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _migrate(self) -> None:
+        with self.transaction() as connection:
+            if not self.is_sqlite:
+                connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
+            versioned = inspect(connection).has_table("alembic_version")
+            revision = connection.scalar(text("SELECT version_num FROM alembic_version")) if versioned else ""
+            if revision > REVISION:
+                raise BadInput("The database was written by a newer parkmend; upgrade parkmend.")
+            if revision != REVISION:
+                # Alembic takes a quarter of a second to import, and is seldom needed.
+                from alembic import command
+                from alembic.config import Config
+
+                config = Config(attributes={"connection": connection})
+                config.set_main_option("script_location", str(Path(__file__).with_name("migrations")))
+                command.upgrade(config, "head")
+
+
+def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that takes ON CONFLICT, in the connection's dialect."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def _inside(
+    scope: Callable[[], AbstractContextManager[Connection]], work: Callable[[Connection], Value]
+) -> Value:
+    with scope() as connection:
+        return work(connection)
+
+
+def _make_durable(connection: Any, _: object) -> None:
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")

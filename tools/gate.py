@@ -1,0 +1,292 @@
+"""The gate that every request to a portal passes, from the browser or the HTTP client.
+
+It decides, and marks the intent sent. The transport that asked then forwards a write exactly once, with no
+retry and no 307 or 308 followed.
+"""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import Enum, auto
+from urllib.parse import urlsplit
+
+from baselines.diff import SAME_CALL, likeness
+from baselines.recorded import CallShape, Recording
+from domain.diagnosis import Step
+from domain.errors import Stop
+from domain.labels import is_label
+from domain.outcome import Reason
+from domain.plate import plates_in
+from tools.call_purpose import destroys, is_idle_traffic, seems_read, seems_write
+from tools.calls import Call, Reply, origin_of
+from tools.job import Job, Mode
+from tools.naming import Naming
+
+_QUANTITY_FIELD = re.compile(r"(.*\.)?(qty|quantity|cnt|count)", re.IGNORECASE)
+
+
+class Passage(Enum):
+    READ = auto()  # May be retried.
+    ONCE = auto()  # Not known to be a read, so it is not retried.
+    WRITE = auto()
+    BLOCKED = auto()
+
+
+@dataclass
+class Exchange:
+    step: Step
+    call: Call
+    shape: CallShape
+    passage: Passage
+    after_choice: bool
+    reply: Reply | None = None
+
+
+class Gate:
+    def __init__(self, job: Job, recordings: list[Recording]) -> None:
+        self._job = job
+        self._reads = {str(c) for r in recordings for c in r.calls if not c.writes}
+        self._writes = [c for r in recordings for c in r.calls if c.writes]
+        self._own_origins = {origin_of(url) for url in (job.site.url, *job.site.hosts, *job.baseline.hosts)}
+        self._seen_origins = {host for recording in recordings for host in recording.hosts}
+        self._mark_sent: Callable[[], Awaitable[None]] | None = None
+        self._turn = asyncio.Lock()
+        self.step: Step = "login"
+        self.exchanges: list[Exchange] = []
+        self.other_hosts: set[str] = set()
+        self.refused_hosts: set[str] = set()
+        self.car = Naming(r"car|entry|visit|park|veh|inout|tk|(^|\.)(id|seq|key|no)$")
+        self.coupon = Naming(r"coupon|cpn|dc|disc|code|item|benefit|voucher")
+        self.reads_only = False  # For a click whose purpose is unknown.
+        self._reset_write()
+
+    def _reset_write(self) -> None:
+        self.coupon_chosen = False  # Until our coupon is chosen, nothing can be our write.
+        self.committing = False
+        self.marked = False
+        self.write: Exchange | None = None
+        self.objection: Stop | None = None  # Why a write was held back.
+
+    @contextmanager
+    def intent_open(self, mark_sent: Callable[[], Awaitable[None]]) -> Iterator[None]:
+        """Inside, one request may pass as the write, after `mark_sent` has returned."""
+        self._reset_write()
+        self._mark_sent = mark_sent
+        try:
+            yield
+        finally:
+            self._mark_sent = None
+            self.coupon_chosen = self.committing = False
+
+    def is_own(self, url: str) -> bool:
+        """May it be given the password?"""
+        return origin_of(url) in self._own_origins or _upgraded_from(url) in self._own_origins
+
+    def reaches(self, url: str) -> bool:
+        if self.is_own(url):
+            return True
+        origin = origin_of(url)
+        if self._job.mode is Mode.CAPTURE or origin in self._seen_origins:
+            self.other_hosts.add(origin)
+            return True
+        if origin not in self.refused_hosts:
+            self.refused_hosts.add(origin)
+            self._job.note("host_blocked", origin)
+        return False
+
+    async def admit(self, call: Call, *, declared: Passage | None = None) -> Exchange:
+        """An API baseline declares what each call is. A browser's calls are judged by the record."""
+        if self.coupon_chosen:
+            self._learn_ids()
+        ids = {
+            *self._job.account.fields.values(),
+            self._job.ticket.site,
+            *self.coupon.varying,
+            *self.car.varying,
+        }
+        shape = call.shape(site_url=self._job.site.url, ids=ids)
+        exchange = Exchange(self.step, call, shape, Passage.BLOCKED, self.coupon_chosen)
+        async with self._turn:
+            try:
+                exchange.passage = await self._decide(exchange, declared)
+            except Stop as objection:
+                self._job.note("request_blocked", f"{shape}: {objection}")
+                if self.write is None and not is_idle_traffic(shape):
+                    self.objection = self.objection or objection
+        if exchange.passage is Passage.WRITE:
+            self.write = exchange
+        self.exchanges.append(exchange)
+        return exchange
+
+    def calls_of(self, step: Step, since: int = 0) -> list[CallShape]:
+        """The shapes of the calls that worked, for the record."""
+        shapes: dict[tuple[str, bool], CallShape] = {}
+        for exchange in self.exchanges[since:]:
+            reply, writes = exchange.reply, exchange.passage is Passage.WRITE
+            if exchange.step != step or not reply or (is_idle_traffic(exchange.shape) and not writes):
+                continue
+            if not reply.is_outage and reply.status not in (401, 404, 405, 410):
+                seen: dict[str, object] = {"reply": reply.keys, "writes": writes}
+                if writes:
+                    seen["car_field"] = self.car.field_in(exchange.call)
+                    seen["coupon_field"] = self.coupon.field_in(exchange.call)
+                shapes.setdefault((str(exchange.shape), writes), exchange.shape.model_copy(update=seen))
+        return list(shapes.values())
+
+    def is_recorded_read(self, shape: CallShape) -> bool:
+        return str(shape) in self._reads
+
+    def single_out_write(self) -> None:
+        """After a capture, in which every call passed: which of them was the write?"""
+
+        def weight(exchange: Exchange) -> tuple[int, int]:
+            shape, named = exchange.shape, self._names_coupon(exchange.call)
+            familiar = any(e.shape.is_same(shape) for e in self.exchanges if not e.after_choice)
+            signs = 3 * named + 2 * seems_write(shape) + (shape.method != "GET")
+            order = self.exchanges.index(exchange)
+            # Of two calls that name the coupon, the first validates. Of two that do not, the second refreshes.
+            return signs - 3 * seems_read(shape) - 4 * familiar, order if named else -order
+
+        chosen = [e for e in self.exchanges if e.after_choice and e.reply and not is_idle_traffic(e.shape)]
+        if self.write is None and chosen:
+            self.write = max(chosen, key=weight)
+            self.write.passage = Passage.WRITE
+
+    async def _decide(self, exchange: Exchange, declared: Passage | None) -> Passage:
+        call, shape = exchange.call, exchange.shape
+        if not self.reaches(call.url):
+            return Passage.BLOCKED
+        if not self._may_hold_password(call.url) and self._job.redact.holds_password(
+            f"{call.url} {call.fields}"
+        ):
+            raise Stop(Reason.HOST_MOVED, f"The page sends the password to {origin_of(call.url)}.")
+        if declared is Passage.WRITE:
+            return await self._pass_as_write(exchange)
+        if declared or self._job.mode is Mode.CAPTURE:
+            return declared or self._while_capturing(exchange)
+        is_read = self.is_recorded_read(shape)
+        is_write = any(shape.is_same(write) for write in self._writes)
+        if is_write and not (is_read and not self.committing):
+            return await self._pass_as_write(exchange)
+        if is_read and not is_write:
+            return Passage.READ if self.step != "login" or call.method == "GET" else Passage.ONCE
+        if destroys(shape):
+            raise _unfamiliar("It looks as if it would undo or change something.")
+        if self.coupon_chosen and not self.write:
+            return await self._while_choosing(exchange, is_read)
+        if not is_read:
+            self._refuse_unless_harmless(exchange)
+        return Passage.READ if call.method == "GET" and not seems_write(shape) else Passage.ONCE
+
+    async def _while_choosing(self, exchange: Exchange, is_read: bool) -> Passage:
+        """Our coupon is chosen and the write has not come. Is this it?"""
+        call, shape = exchange.call, exchange.shape
+        named = self._names_coupon(call)
+        if is_idle_traffic(shape) and not named:
+            return Passage.ONCE
+        familiar = any(e.shape.is_same(shape) and not e.after_choice for e in self.exchanges)
+        if familiar and not self._writes and not named and seems_read(shape):
+            return Passage.ONCE
+        write_is_post = all(write.method != "GET" for write in self._writes)
+        plain_get = call.method == "GET" and write_is_post and not named and not seems_write(shape)
+        if (not self._resembles_write(shape) and (seems_read(shape) or plain_get)) or is_read:
+            # Probably a read. In case it is not, the ledger counts it as a send.
+            await self._mark()
+            return Passage.ONCE
+        return await self._pass_as_write(exchange)
+
+    def _refuse_unless_harmless(self, exchange: Exchange) -> None:
+        call, shape = exchange.call, exchange.shape
+        if self.write and shape.is_same(self.write.shape):
+            raise _unfamiliar("It repeats the write.")
+        if self.step == "login" and not self.reads_only:
+            return
+        if self._names_coupon(call) or self._carries_coupon_field(call):
+            raise _unfamiliar("It carries a coupon, and is not our one write.")
+        looks_only = call.method == "GET" and not self._resembles_write(shape)
+        if looks_only or seems_read(shape) or is_idle_traffic(shape):
+            return
+        if self.reads_only or self._resembles_write(shape) or (seems_write(shape) and self._writes):
+            raise _unfamiliar("It is not known to be a read.")
+
+    def _while_capturing(self, exchange: Exchange) -> Passage:
+        repeats = any(e.after_choice and e.call == exchange.call for e in self.exchanges)
+        if (
+            exchange.after_choice
+            and repeats
+            and not seems_read(exchange.shape)
+            and self._names_coupon(exchange.call)
+        ):
+            raise _unfamiliar("It repeats the write.")
+        retriable = exchange.call.method == "GET" or (self.step in ("search", "check"))
+        return Passage.READ if retriable and not exchange.after_choice else Passage.ONCE
+
+    async def _pass_as_write(self, exchange: Exchange) -> Passage:
+        call = exchange.call
+        if self.write or not self.coupon_chosen or not self._mark_sent:
+            raise _unfamiliar("It is a write, and none is due.")
+        values = [value for each in call.values.values() for value in each]
+        shape = exchange.shape
+        recorded = max(self._writes, key=lambda write: likeness(write, shape), default=shape)
+        plates = {plate for value in values for plate in plates_in(value)}
+        if plates - {self._job.ticket.plate} or self.car.is_contradicted(call, recorded.car_field):
+            raise _unfamiliar("The write names another car.")
+        other = any(is_label(value, label) for value in values if value for label in self._job.other_labels)
+        if other or self.coupon.is_contradicted(call, recorded.coupon_field):
+            raise _unfamiliar("The write names another coupon.")
+        counts = [v for name, each in call.fields.items() if _QUANTITY_FIELD.fullmatch(name) for v in each]
+        if any(count.isdecimal() and int(count) > self._job.units for count in counts):
+            raise _unfamiliar("The write is for more than the ticket's quantity.")
+        await self._mark()
+        return Passage.WRITE
+
+    async def _mark(self) -> None:
+        if not self.marked and self._mark_sent:
+            try:
+                await self._mark_sent()
+            except Stop:
+                raise
+            except Exception as error:
+                raise Stop(
+                    Reason.INTERRUPTED, f"The intent could not be stored ({type(error).__name__})."
+                ) from error
+            self.marked = True
+
+    def _learn_ids(self) -> None:
+        job = self._job
+        for exchange in self.exchanges:
+            if exchange.reply and exchange.reply.json and not exchange.after_choice:
+                self.car.note_records(
+                    exchange.reply.json, lambda value: plates_in(value) == [job.ticket.plate]
+                )
+                self.coupon.note_records(exchange.reply.json, lambda value: is_label(value, job.coupon.label))
+
+    def _may_hold_password(self, url: str) -> bool:
+        # The site's own API often answers on another port, and `capture` has seen it there.
+        return self.is_own(url) or urlsplit(url).hostname == urlsplit(self._job.site.url).hostname
+
+    def _names_coupon(self, call: Call) -> bool:
+        label = self._job.coupon.label
+        by_label = any(is_label(value, label) for values in call.values.values() for value in values if value)
+        return by_label or self.coupon.field_in(call) is not None
+
+    def _carries_coupon_field(self, call: Call) -> bool:
+        fields = [write.coupon_field for write in self._writes if write.coupon_field]
+        return any(any(call.fields.get(name, [])) for name in fields if len(name) > 4)
+
+    def _resembles_write(self, shape: CallShape) -> bool:
+        return not seems_read(shape) and any(
+            write.method == shape.method and likeness(write, shape) >= SAME_CALL + 0.3
+            for write in self._writes
+        )
+
+
+def _unfamiliar(message: str) -> Stop:
+    return Stop(Reason.API_CHANGED, message)
+
+
+def _upgraded_from(url: str) -> str:
+    parts = urlsplit(url)
+    return f"http://{parts.hostname}:80" if parts.scheme == "https" and not parts.port else ""
