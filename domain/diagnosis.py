@@ -37,6 +37,11 @@ class Difference(BaseModel):
     before: str | None = None
     after: str | None = None
 
+    @property
+    def subject(self) -> str:
+        """What in the baseline it is about. Sites that found different repairs for it still share this."""
+        return f"{self.step}\n{self.what}\n{self.before or self.after}"
+
 
 class Diagnosis(BaseModel):
     kind: Kind
