@@ -19,7 +19,7 @@ def recover(
     from app.settings import Settings, load
     from app.ticket_files import read_ticket_file
 
-    settings, tickets = load(Settings), read_ticket_file(file)
+    settings, tickets = load(Settings), read_ticket_file(file).tickets
 
     from app.batch_recovery import recover_all
 
