@@ -90,7 +90,7 @@ def names_ticket(row: Row, ticket_id: str) -> bool:
 def names_another(row: Row, ticket_id: str) -> bool:
     """Does the memo hold an id of the same make as ours?"""
     make = re.match(r"[A-Za-z]+(?:[-_]|(?=\d{3}))", ticket_id)
-    if not make:
+    if not make or names_ticket(row, ticket_id):
         return False
     rest = r"\w" if make[0][-1] in "-_" else r"\d{3}"
     others = re.findall(rf"(?<![\w-]){re.escape(make[0])}{rest}[\w-]*", row.text)
