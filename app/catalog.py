@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 from app.settings import Settings
 from baselines.actions import TICKET_VALUES
 from baselines.files import load_baseline, parse_json, read_text
-from baselines.schema import Baseline
+from baselines.schema import Baseline, Site
 from domain.account import Account
 from domain.errors import BadInput, Stop, explain
 from domain.outcome import Reason
@@ -35,9 +35,31 @@ class Catalog:
                 f"{settings.baselines}: no such folder; set PARKMEND_BASELINES to the baselines' folder"
             )
         self._settings = settings
-        self._paths = {path.stem: path for path in sorted(settings.baselines.glob("*.json"))}
+        self._paths = self._list_files()
         self._baselines: dict[str, Baseline] = {}
         self._accounts = load_accounts(settings.accounts) if settings.accounts else {}
+        self._stamps: dict[Path, object] = {}
+        self.problems: dict[Path, str] = {}  # Files that `refresh` could not read.
+
+    def refresh(self) -> list[Path]:
+        """Reads the files that changed, and names them. A broken one leaves the last good one in use."""
+        self._paths = self._list_files()
+        files = [*self._paths.values(), *filter(None, [self._settings.accounts])]
+        stamps = {path: _stamp(path) for path in files}
+        changed = [path for path in files if path not in self._stamps or stamps[path] != self._stamps[path]]
+        problems = {
+            path: why for path, why in self.problems.items() if path in stamps and path not in changed
+        }
+        for path in changed:
+            try:
+                if path == self._settings.accounts:
+                    self._accounts = load_accounts(path)
+                else:
+                    self._baselines[path.stem] = load_baseline(path)
+            except BadInput as error:
+                problems[path] = str(error)
+        self._stamps, self.problems = stamps, problems
+        return changed
 
     def vendors(self) -> list[str]:
         return list(self._paths)
@@ -49,8 +71,13 @@ class Catalog:
         if vendor not in self._paths:
             raise Stop(Reason.UNKNOWN_VENDOR, f'There is no baseline for the vendor "{vendor}".')
         if vendor not in self._baselines:
+            if problem := self.problems.get(self._paths[vendor]):
+                raise BadInput(problem)
             self._baselines[vendor] = load_baseline(self._paths[vendor])
         return self._baselines[vendor]
+
+    def site(self, vendor: str, site: str) -> Site:
+        return _site_in(self.baseline(vendor), site)
 
     def account(self, baseline: Baseline, site: str) -> Account:
         own = f"{baseline.vendor}/{site}"
@@ -67,8 +94,7 @@ class Catalog:
     def job(self, ticket: Ticket, mode: Mode = Mode.RECOVER) -> Job:
         """Raises `Stop` for a ticket that names something unknown, and `BadInput` for a broken baseline."""
         baseline = self.baseline(ticket.vendor)
-        if ticket.site not in baseline.sites:
-            raise Stop(Reason.UNKNOWN_SITE, f'The baseline of {ticket.vendor} has no site "{ticket.site}".')
+        _site_in(baseline, ticket.site)
         coupon = baseline.coupons_of(ticket.site).get(ticket.coupon)
         if coupon is None:
             raise Stop(Reason.UNKNOWN_COUPON, f'The site {ticket.site} has no coupon "{ticket.coupon}".')
@@ -77,3 +103,20 @@ class Catalog:
                 Reason.UNKNOWN_PLATE_FORM, "The ticket's plate is not a whole plate of any known form."
             )
         return Job(ticket, baseline, self.account(baseline, ticket.site), coupon, mode)
+
+    def _list_files(self) -> dict[str, Path]:
+        return {path.stem: path for path in sorted(self._settings.baselines.glob("*.json"))}
+
+
+def _site_in(baseline: Baseline, site: str) -> Site:
+    if site not in baseline.sites:
+        raise Stop(Reason.UNKNOWN_SITE, f'The baseline of {baseline.vendor} has no site "{site}".')
+    return baseline.sites[site]
+
+
+def _stamp(path: Path) -> object:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino

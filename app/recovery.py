@@ -7,68 +7,95 @@ from time import monotonic
 from typing import Any
 
 from sqlalchemy import Connection, Row
-from sqlalchemy.exc import DBAPIError
 
 from agents.graph import run_graph
 from agents.state import State
+from app.limits import Limits
+from app.rehearsal import rehearse
 from app.store.accounts import refuse_if_stopped, stop_account
-from app.store.leases import RENEW_EVERY, drop_lease, renew_leases, take_lease
-from app.store.ledger import StoredLedger, refuse_if_barred, standing_of, store_verdict
+from app.store.bars import refuse_if_barred, refuse_if_over, take_turn
+from app.store.database import UNAVAILABLE, Database
+from app.store.incidents import file_by_reason
+from app.store.leases import RENEW_EVERY, drop_lease, renew_lease, take_lease
+from app.store.ledger import StoredLedger, standing_of
 from app.store.overlays import lessons_of, load_overlays, store_lessons
+from app.store.schedule import AWAITING_REPAIR, wake_tickets
 from app.store.tickets import record_findings, result_of
-from app.workshop import Workshop
+from app.store.timeline import add_screenshots
+from app.store.verdicts import store_verdict
+from app.workshop import Workshop, login_of
 from domain.diagnosis import Diagnosis
-from domain.errors import Stop
+from domain.errors import BadInput, Stop
 from domain.events import Event
 from domain.intent import Standing
 from domain.outcome import Outcome, Reason, Result, Verdict
 from domain.ticket import Ticket
-from tools.job import Job
+from tools.job import Job, Mode
+
+_RELEASE_TRIES = 15
 
 
-async def attempt(workshop: Workshop, ticket: Ticket) -> Result:
-    """Raises `Requeue` while another ticket holds the car or the repair. A ticket that ended gets its result."""
-    database = workshop.database
+async def attempt(workshop: Workshop, ticket: Ticket, *, dry_run: bool = False) -> Result:
+    """Raises `Requeue` while another ticket holds the car, the account or the repair.
+
+    A ticket that ended gets its result. A dry run needs no stored ticket, and leaves none.
+    """
+    with workshop.span("ticket", f"{ticket.vendor}/{ticket.site}") as tags:
+        tags.update(ticket_id=ticket.ticket_id, vendor=ticket.vendor, site=ticket.site)
+        result = await (rehearse if dry_run else _attempt)(workshop, ticket)
+        tags.update(result.model_dump(include={"outcome", "reason_code", "model_calls", "cost_usd"}))
+        return result
+
+
+def turn_away(connection: Connection, ticket_id: str, stop: Stop) -> Result:
+    """Ends an attempt that does not reach the site."""
+    row = take_lease(connection, ticket_id)
+    if row.final:
+        return result_of(row)
     try:
-        job = workshop.catalog.job(ticket)
+        refuse_if_over(row)
+    except Stop as over:
+        stop = over
+    return _end_unwalked(connection, row, standing_of(connection, row, ""), stop)
+
+
+async def _attempt(workshop: Workshop, ticket: Ticket) -> Result:
+    database, limits = workshop.database, workshop.limits
+    mode = Mode.REHEARSE if ticket.vendor in limits.shadow_vendors else Mode.RECOVER
+    try:
+        job = workshop.catalog.job(ticket, mode)
     except Stop as stop:
-        return await database.write(_turn_away, ticket.ticket_id, stop)
+        return await database.write(turn_away, ticket.ticket_id, stop)
+    except BadInput as error:
+        return await database.write(turn_away, ticket.ticket_id, Stop(Reason.BROKEN_BASELINE, str(error)))
     async with workshop.account_lock(job):
         began = monotonic()
-        held = await database.write(_take, job)
+        held = await database.write(_take, job, limits)
         if isinstance(held, Result):
             return held
-        row, standing = held
-        ledger = StoredLedger(database, row, job.coupon.label, standing)
-        async with _holding(workshop, row, ledger):
+        row, standing, wait = held
+        ledger = StoredLedger(database, row, job, limits, standing)
+        async with _holding(database, row, ledger):
+            await asyncio.sleep(wait)
             state = await run_graph(workshop.context(job, ledger))
-        return await database.write(_keep_findings, workshop, job, state, monotonic() - began)
+        result = await database.write(_keep_findings, workshop, job, state, monotonic() - began)
+        workshop.on_walked(job)
+        return result
 
 
-def _take(connection: Connection, job: Job) -> Result | tuple[Row[Any], Standing]:
-    row = take_lease(connection, job.ticket.ticket_id)
+def _take(connection: Connection, job: Job, limits: Limits) -> Result | tuple[Row[Any], Standing, float]:
+    row = take_lease(connection, job.ticket.ticket_id, login_of(job))
     if row.final:
         return result_of(row)
     standing = standing_of(connection, row, job.coupon.label)
     try:
         if not standing.unproven:
-            refuse_if_barred(connection, row)
+            refuse_if_barred(connection, row, job, limits)
         refuse_if_stopped(connection, job.account)
     except Stop as stop:
         return _end_unwalked(connection, row, standing, stop)
     load_overlays(connection, job)
-    return row, standing
-
-
-def _turn_away(connection: Connection, ticket_id: str, stop: Stop) -> Result:
-    row = take_lease(connection, ticket_id)
-    if row.final:
-        return result_of(row)
-    try:
-        refuse_if_barred(connection, row)
-    except Stop as barred:
-        stop = barred if barred.reason.outcome.final else stop
-    return _end_unwalked(connection, row, standing_of(connection, row, ""), stop)
+    return row, standing, take_turn(connection, row.vendor, limits)
 
 
 def _end_unwalked(connection: Connection, row: Row[Any], standing: Standing, stop: Stop) -> Result:
@@ -78,30 +105,37 @@ def _end_unwalked(connection: Connection, row: Row[Any], standing: Standing, sto
         verdict = Verdict(reason, f"Something was sent for this ticket earlier. {stop}", standing.credited)
     store_verdict(connection, row, verdict)
     diagnosis = Diagnosis(kind=stop.reason.suggests, confidence=0.95, summary=str(stop))
+    is_news = not row.attempts or row.reason_code != verdict.reason
+    if is_news:
+        cause = Reason.LOGIN_REJECTED if stop.reason is Reason.ACCOUNT_STOPPED else stop.reason
+        file_by_reason(connection, row.ticket_id, row.vendor, diagnosis, cause)
     return record_findings(
         connection,
         row.ticket_id,
         diagnosis=None if row.diagnosis and stop.reason.outcome.final else diagnosis,
-        timeline=[Event("start", stop.reason.value, str(stop))],
+        timeline=[Event("start", stop.reason.value, str(stop))] if is_news else [],
     )
 
 
 @asynccontextmanager
-async def _holding(workshop: Workshop, row: Row[Any], ledger: StoredLedger) -> AsyncIterator[None]:
+async def _holding(database: Database, row: Row[Any], ledger: StoredLedger) -> AsyncIterator[None]:
     async def renew() -> None:
         while True:
             await asyncio.sleep(RENEW_EVERY.total_seconds())
-            with suppress(DBAPIError):
-                await workshop.database.write(renew_leases, [row.lease])
+            with suppress(*UNAVAILABLE):
+                await database.write(renew_lease, row.ticket_id, row.lease)
 
     renewal = asyncio.create_task(renew())
     try:
         yield
     finally:
         renewal.cancel()
-        if not ledger.concluded:
-            with suppress(DBAPIError):
-                await workshop.database.write(drop_lease, row.ticket_id, row.lease)
+        # If the database is restarting, waiting for it frees the account sooner than the lease's end would.
+        for _ in range(0 if ledger.concluded else _RELEASE_TRIES):
+            with suppress(*UNAVAILABLE):
+                await database.write(drop_lease, row.ticket_id, row.lease)
+                break
+            await asyncio.sleep(1)
 
 
 def _keep_findings(
@@ -110,10 +144,13 @@ def _keep_findings(
     verdict = state.verdict
     if verdict and Reason.LOGIN_REJECTED in (verdict.reason, verdict.cause):
         stop_account(connection, job.account)
-    store_lessons(
-        connection, job, lessons_of(job, verified=bool(verdict and verdict.outcome is Outcome.APPLIED))
-    )
+    verified = bool(verdict and verdict.outcome is Outcome.APPLIED)
+    lessons = lessons_of(job, verified=verified)
+    store_lessons(connection, job, lessons)
+    if verified and any(lessons.values()):
+        wake_tickets(connection, AWAITING_REPAIR, vendor=job.ticket.vendor)
     workshop.proposals.note_attempt(connection, job, state)
+    add_screenshots(connection, job.ticket.ticket_id, job.screenshots)
     return record_findings(
         connection,
         job.ticket.ticket_id,

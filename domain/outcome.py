@@ -61,6 +61,7 @@ class Reason(StrEnum):
     DRY_RUN = "dry_run", Outcome.WAITING, Kind.NO_CHANGE
     SHADOW_MODE = "shadow_mode", Outcome.WAITING, Kind.NO_CHANGE
     QUIET_PERIOD = "quiet_period", Outcome.WAITING, Kind.NO_CHANGE
+    SELLER_SILENT = "seller_silent", Outcome.WAITING, Kind.TRANSIENT
     INTERRUPTED = "interrupted", Outcome.WAITING, Kind.AGENT_FAULT
 
     OUT_OF_STOCK = "out_of_stock", Outcome.REFUSED, Kind.BUSINESS_RULE
@@ -86,6 +87,7 @@ class Reason(StrEnum):
     LOGIN_CHALLENGE = "login_challenge", Outcome.NEEDS_PERSON, Kind.ACCOUNT_PROBLEM
     NO_ACCOUNT = "no_account", Outcome.NEEDS_PERSON, Kind.ACCOUNT_PROBLEM
     UNKNOWN_VENDOR = "unknown_vendor", Outcome.NEEDS_PERSON, Kind.BATCH_FAULT
+    BROKEN_BASELINE = "broken_baseline", Outcome.NEEDS_PERSON, Kind.AGENT_FAULT
     UNKNOWN_SITE = "unknown_site", Outcome.NEEDS_PERSON, Kind.BATCH_FAULT
     UNKNOWN_COUPON = "unknown_coupon", Outcome.NEEDS_PERSON, Kind.BATCH_FAULT
     UNKNOWN_PLATE_FORM = "unknown_plate_form", Outcome.NEEDS_PERSON, Kind.BATCH_FAULT

@@ -10,12 +10,21 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from filelock import FileLock
 from sqlalchemy import Connection, Table, create_engine, event, inspect, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, InternalError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from app.settings import Settings
 from domain.errors import BadInput
 
 REVISION = "0001"
+# The database is down, full or locked. Waiting may help, unlike with a fault in a query.
+UNAVAILABLE = (OperationalError, InterfaceError, InternalError, PoolTimeout)
+# A worker that freezes inside a transaction must not keep its locks.
+POSTGRES_OPTIONS = {
+    "connect_timeout": 5,
+    "tcp_user_timeout": 10_000,
+    "options": "-c idle_in_transaction_session_timeout=20s",
+}
 _MIGRATION_LOCK = 7_265_001
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
@@ -44,7 +53,7 @@ class Database:
             raise BadInput("PARKMEND_DATABASE_URL: give a PostgreSQL address, or sqlite:///FILE")
         self.url = url
         self.is_sqlite = url.get_backend_name() == "sqlite"
-        options = {"timeout": 30, "isolation_level": None} if self.is_sqlite else {"connect_timeout": 5}
+        options = {"timeout": 30, "isolation_level": None} if self.is_sqlite else POSTGRES_OPTIONS
         self.engine = create_engine(
             url, connect_args=options, pool_pre_ping=not self.is_sqlite, hide_parameters=True
         )
@@ -56,7 +65,7 @@ class Database:
             with FileLock(f"{url.database}.lock") if self.is_sqlite else nullcontext():
                 self._migrate()
         except (DBAPIError, OSError) as error:
-            cause = str(getattr(error, "orig", error)).splitlines()[0]
+            cause = cause_of(error)
             raise BadInput(f"The database {url.render_as_string()} cannot be opened: {cause}") from None
 
     @contextmanager
@@ -101,6 +110,11 @@ class Database:
                 config = Config(attributes={"connection": connection})
                 config.set_main_option("script_location", str(Path(__file__).with_name("migrations")))
                 command.upgrade(config, "head")
+
+
+def cause_of(error: BaseException) -> str:
+    """The driver's first line, without the statement."""
+    return str(getattr(error, "orig", error)).partition("\n")[0]
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:

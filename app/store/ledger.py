@@ -5,69 +5,71 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 from sqlalchemy import Row as StoredRow
 
-from app.store.database import Database
-from app.store.leases import NO_LEASE
-from app.store.tables import credits, intents, tickets
+from app.limits import Limits
+from app.store.bars import refuse_if_barred, refuse_if_capped
+from app.store.database import UNAVAILABLE, Database
+from app.store.leases import lock_ticket
+from app.store.tables import credits, intents
+from app.store.verdicts import store_verdict
 from domain.errors import Requeue, Stop
 from domain.history import Credit, Row
 from domain.intent import Intent, IntentState, Standing
-from domain.outcome import Outcome, Reason, Verdict
+from domain.outcome import Reason, Verdict
+from tools.job import Job
 
-RETRY_AFTER = timedelta(minutes=1)
 Value = TypeVar("Value")
+_SENT = select(intents).filter_by(ticket_id=bindparam("id"), state=IntentState.SENT)
+_CREDITS = select(credits).filter_by(car=bindparam("car"))
+_ADD_INTENT = insert(intents).returning(intents.c.id)
+_ADD_CREDIT = insert(credits)
+_UPDATE_INTENT = update(intents).filter_by(id=bindparam("intent"))
+_UPDATE_INTENT_IN_STATE = _UPDATE_INTENT.filter_by(state=bindparam("was"))
 
 
 def standing_of(connection: Connection, ticket: StoredRow[Any], label: str) -> Standing:
-    sent = connection.execute(
-        select(intents).where(intents.c.ticket_id == ticket.ticket_id, intents.c.state == IntentState.SENT)
-    ).first()
-    given = connection.execute(select(credits).where(credits.c.car == ticket.car)).all()
+    sent = connection.execute(_SENT, {"id": ticket.ticket_id}).first()
+    given = connection.execute(_CREDITS, {"car": ticket.car}).all()
     own = [credit for credit in given if credit.ticket_id == ticket.ticket_id]
     return Standing(
         received_at=ticket.received_at,
         unproven=Intent(sent.id, sent.units, sent.visit, sent.keys_before) if sent else None,
         credited=len(own),
         verified=sum(credit.sent for credit in own),
-        others=[
-            Credit(c.ticket_id, c.visit, c.row_key, c.at) for c in given if c not in own and c.label == label
-        ],
+        others=credits_of_others(given, ticket.ticket_id, ticket.coupon, label),
     )
 
 
-def refuse_if_barred(connection: Connection, ticket: StoredRow[Any]) -> None:
-    """Everything that forbids a new send for this ticket."""
-    if ticket.cancel_requested:
-        raise Stop(Reason.WITHDRAWN, "The ticket was withdrawn.")
-    if ticket.deadline <= datetime.now(UTC):
-        raise Stop(Reason.DEADLINE_PASSED, "The deadline passed.")
-    unresolved = intents.c.state.in_((IntentState.OPEN, IntentState.SENT))
-    blocker = connection.scalar(
-        select(intents.c.ticket_id).where(
-            intents.c.car == ticket.car, unresolved, intents.c.ticket_id != ticket.ticket_id
-        )
-    )
-    if blocker:
-        raise Stop(Reason.CAR_BLOCKED, f"The write of ticket {blocker} for this car is not proven yet.")
+def credits_of_others(
+    given: Sequence[StoredRow[Any]], ticket_id: str, coupon: str, label: str
+) -> list[Credit]:
+    return [
+        Credit(each.ticket_id, each.visit, each.row_key, each.at)
+        for each in given
+        if each.ticket_id != ticket_id and (each.label == label or each.coupon == coupon)
+    ]
 
 
 class StoredLedger:
-    def __init__(self, database: Database, ticket: StoredRow[Any], label: str, standing: Standing) -> None:
+    def __init__(
+        self, database: Database, ticket: StoredRow[Any], job: Job, limits: Limits, standing: Standing
+    ) -> None:
         self._database = database
         self._ticket = ticket
-        self._label = label
+        self._job = job
+        self._limits = limits
         self._open: Intent | None = None
         self._settled: dict[int, IntentState] = {}
         self._credits: list[dict[str, object]] = []
+        self._in_doubt = False
         self.standing = standing
         self.concluded = False
 
     async def open_intent(self, *, units: int, visit: str, keys_before: list[str]) -> None:
         def store(connection: Connection, ticket: StoredRow[Any]) -> int:
-            _refuse_if_stale(ticket)
-            refuse_if_barred(connection, ticket)
+            refuse_if_capped(connection, self._job, self._limits, count=False)
             values = {
                 "ticket_id": ticket.ticket_id,
                 "car": ticket.car,
@@ -78,22 +80,29 @@ class StoredLedger:
                 "state": IntentState.OPEN,
                 "opened_at": datetime.now(UTC),
             }
-            return int(connection.execute(insert(intents).returning(intents.c.id), values).scalar_one())
+            return int(connection.execute(_ADD_INTENT, values).scalar_one())
 
-        self._open = Intent(await self._change(store), units, visit, keys_before)
+        self._open = Intent(await self._toward_send(store), units, visit, keys_before)
 
     async def mark_sent(self) -> None:
         intent = self._open
+        if intent is None:
+            raise Stop(Reason.INTERRUPTED, "No intent is open for this write.")
 
-        def store(connection: Connection, ticket: StoredRow[Any]) -> None:
-            _refuse_if_stale(ticket)
-            refuse_if_barred(connection, ticket)
-            is_open = (intents.c.id == (intent and intent.id)) & (intents.c.state == IntentState.OPEN)
-            mark = update(intents).where(is_open).values(state=IntentState.SENT, sent_at=datetime.now(UTC))
-            if not connection.execute(mark).rowcount:
+        def store(connection: Connection, ticket: StoredRow[Any]) -> StoredRow[Any]:
+            refuse_if_capped(connection, self._job, self._limits, count=True)
+            mark = {"intent": intent.id, "was": IntentState.OPEN, "state": IntentState.SENT}
+            if not connection.execute(
+                _UPDATE_INTENT_IN_STATE, {**mark, "sent_at": datetime.now(UTC)}
+            ).rowcount:
                 raise Stop(Reason.INTERRUPTED, "No intent is open for this write.")
+            return ticket
 
-        await self._change(store)
+        if _is_stale(await self._toward_send(store)):
+            # Frozen between the commit and here. Only we know that nothing left, so we say so, lease or not.
+            unsent = {"intent": intent.id, "was": IntentState.SENT, "state": IntentState.RELEASED}
+            await self._database.write(lambda connection: connection.execute(_UPDATE_INTENT_IN_STATE, unsent))
+            raise _lease_ran_out()
         self._open, self.standing = None, replace(self.standing, unproven=intent)
 
     def settle(self, state: IntentState) -> None:
@@ -105,7 +114,8 @@ class StoredLedger:
         shared = {
             "ticket_id": self._ticket.ticket_id,
             "car": self._ticket.car,
-            "label": self._label,
+            "coupon": self._ticket.coupon,
+            "label": self._job.coupon.label,
             "visit": visit,
         }
         self._credits += [
@@ -114,46 +124,52 @@ class StoredLedger:
         self.standing = self.standing.with_credit(len(rows), sent=sent)
 
     async def conclude(self, verdict: Verdict) -> None:
-        await self._change(lambda connection, ticket: store_verdict(connection, ticket, verdict))
+        if verdict.reason is Reason.DRY_RUN:
+            verdict = replace(verdict, reason=Reason.SHADOW_MODE)
+        later = timedelta(seconds=self._limits.recheck_seconds)
+        await self._change(lambda c, ticket: store_verdict(c, ticket, verdict, recheck_after=later))
         self.concluded = True
+
+    async def _toward_send(self, work: Callable[[Connection, StoredRow[Any]], Value]) -> Value:
+        def checked(connection: Connection, ticket: StoredRow[Any]) -> Value:
+            if _is_stale(ticket):
+                raise _lease_ran_out()
+            refuse_if_barred(connection, ticket, self._job, self._limits)
+            return work(connection, ticket)
+
+        try:
+            return await self._change(checked)
+        except UNAVAILABLE as error:
+            raise Stop(Reason.INTERRUPTED, "The database could not store the intent.") from error
 
     async def _change(self, work: Callable[[Connection, StoredRow[Any]], Value]) -> Value:
         """One transaction, under the ticket's row lock and only while the lease is ours."""
 
         def fenced(connection: Connection) -> Value:
-            held = (tickets.c.ticket_id == self._ticket.ticket_id) & (tickets.c.lease == self._ticket.lease)
-            ticket = connection.execute(select(tickets).where(held).with_for_update()).first()
-            if ticket is None:
+            ticket = lock_ticket(connection, self._ticket.ticket_id)
+            if ticket is None or ticket.lease != self._ticket.lease:
                 raise Requeue
             for intent_id, state in self._settled.items():
-                connection.execute(update(intents).where(intents.c.id == intent_id).values(state=state))
+                connection.execute(_UPDATE_INTENT, {"intent": intent_id, "state": state})
             if self._credits:
-                connection.execute(insert(credits), self._credits)
+                connection.execute(_ADD_CREDIT, self._credits)
             return work(connection, ticket)
 
-        value = await self._database.write(fenced)
+        if self._in_doubt:
+            raise Requeue
+        try:
+            value = await self._database.write(fenced)
+        except UNAVAILABLE:
+            # The commit may have gone through, and credits stored twice would count twice. Start afresh.
+            self._in_doubt = bool(self._credits)
+            raise
         self._settled, self._credits = {}, []
         return value
 
 
-def store_verdict(connection: Connection, ticket: StoredRow[Any], verdict: Verdict) -> None:
-    now = datetime.now(UTC)
-    connection.execute(
-        update(tickets).where(tickets.c.ticket_id == ticket.ticket_id),
-        {
-            **NO_LEASE,
-            "attempts": ticket.attempts + 1,
-            "outcome": verdict.outcome,
-            "final": verdict.outcome.final,
-            "reason_code": verdict.reason,
-            "reason": verdict.message,
-            "applied_quantity": verdict.applied_quantity,
-            "concluded_at": now,
-            "next_attempt_at": now + RETRY_AFTER if verdict.outcome is Outcome.WAITING else None,
-        },
-    )
+def _is_stale(ticket: StoredRow[Any]) -> bool:
+    return bool(ticket.lease_until <= datetime.now(UTC))
 
 
-def _refuse_if_stale(ticket: StoredRow[Any]) -> None:
-    if ticket.lease_until <= datetime.now(UTC):
-        raise Stop(Reason.INTERRUPTED, "The worker's hold on the ticket ran out.")
+def _lease_ran_out() -> Stop:
+    return Stop(Reason.INTERRUPTED, "The worker's hold on the ticket ran out.")

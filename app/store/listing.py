@@ -1,0 +1,118 @@
+"""Finding tickets. Every filter has an index, and pages follow a cursor, so a million rows cost nothing."""
+
+import base64
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection, Row, Select, literal, select, tuple_
+
+from app.store.tables import Moment, intents, tickets
+from domain.errors import BadInput
+from domain.intent import IntentState
+from domain.outcome import Outcome, Reason, Result
+from domain.plate import normalize
+from domain.ticket import Name
+
+MAX_PAGE = 1000
+
+
+class TicketFilter(BaseModel):
+    outcome: Outcome | Literal["queued"] | None = Field(None, description="`queued` has no outcome yet.")
+    reason_code: Reason | None = None
+    vendor: Name | None = None
+    site: Name | None = None
+    search: Name | None = Field(None, description="A ticket id, a whole plate, or its last four digits.")
+    review: bool = Field(False, description="Only ended tickets that a person should look at.")
+    since: datetime | None = Field(None, description="Received at or after this. UTC if it has no zone.")
+    until: datetime | None = Field(None, description="Received before this.")
+    cursor: str | None = Field(None, description="The `next_cursor` of the page before.")
+    limit: int = Field(50, ge=1, le=MAX_PAGE)
+
+
+class TicketView(Result):
+    """A result, with the ticket that it is about."""
+
+    vendor: str
+    site: str
+    plate: str | None  # None once it is pruned.
+    coupon: str
+    quantity: int = 1
+    error: str | None = None
+    received_at: datetime
+    deadline: datetime
+    concluded_at: datetime | None
+    attempts: int
+    review: str | None
+    unproven_units: int = 0  # Sent, with no proof either way.
+    unproven_since: datetime | None = None
+
+
+class TicketPage(BaseModel):
+    tickets: list[TicketView]
+    next_cursor: str | None = None
+
+
+def find_ticket(connection: Connection, ticket_id: str) -> TicketView | None:
+    rows = connection.execute(select(tickets).filter_by(ticket_id=ticket_id)).all()
+    return next(iter(views_of(connection, rows)), None)
+
+
+def list_tickets(connection: Connection, wanted: TicketFilter) -> TicketPage:
+    """Newest first."""
+    query = _matching(wanted).order_by(tickets.c.received_at.desc(), tickets.c.ticket_id.desc())
+    rows = connection.execute(query.limit(wanted.limit + 1)).all()
+    page = TicketPage(tickets=views_of(connection, rows[: wanted.limit]))
+    if len(rows) > wanted.limit:
+        last = page.tickets[-1]
+        place = f"{last.received_at.isoformat()} {last.ticket_id}"
+        page.next_cursor = base64.urlsafe_b64encode(place.encode()).decode()
+    return page
+
+
+def views_of(connection: Connection, rows: Sequence[Row[Any]]) -> list[TicketView]:
+    views = {row.ticket_id: TicketView.model_validate({**row.details, **row._mapping}) for row in rows}
+    if unended := [view.ticket_id for view in views.values() if not view.final]:
+        sent = select(intents).filter_by(state=IntentState.SENT).where(intents.c.ticket_id.in_(unended))
+        for intent in connection.execute(sent):
+            view = views[intent.ticket_id]
+            view.unproven_units, view.unproven_since = intent.units, intent.sent_at
+    return list(views.values())
+
+
+def _matching(wanted: TicketFilter) -> Select[Any]:
+    query = select(tickets).filter_by(
+        **wanted.model_dump(include={"reason_code", "vendor", "site"}, exclude_none=True)
+    )
+    if wanted.outcome:
+        query = query.filter_by(outcome=None if wanted.outcome == "queued" else wanted.outcome)
+    if wanted.review:
+        query = query.where(tickets.c.review.is_not(None))
+    if wanted.search:
+        plate = normalize(wanted.search)
+        by_plate = (tickets.c.plate_last4 == plate[-4:]) & tickets.c.plate.endswith(plate, autoescape=True)
+        query = query.where((tickets.c.ticket_id == wanted.search) | by_plate)
+    if wanted.since:
+        query = query.where(tickets.c.received_at >= _in_utc(wanted.since))
+    if wanted.until:
+        query = query.where(tickets.c.received_at < _in_utc(wanted.until))
+    if wanted.cursor:
+        moment, ticket_id = _place_of(wanted.cursor)
+        before = tuple_(literal(moment, Moment), literal(ticket_id))
+        query = query.where(tuple_(tickets.c.received_at, tickets.c.ticket_id) < before)
+    return query
+
+
+def _place_of(cursor: str) -> tuple[datetime, str]:
+    try:
+        moment, ticket_id = base64.urlsafe_b64decode(cursor).decode().replace("\x00", "").split(" ", 1)
+        return _in_utc(datetime.fromisoformat(moment)), ticket_id
+    except ValueError:
+        raise BadInput("cursor: not one that a page of tickets gave") from None
+
+
+def _in_utc(moment: datetime) -> datetime:
+    """The calendar's first and last day cannot be converted, and no ticket is near them."""
+    aware = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return min(max(aware, datetime(1970, 1, 1, tzinfo=UTC)), datetime(9000, 1, 1, tzinfo=UTC))
