@@ -19,6 +19,7 @@ class State(BaseModel):
     answer: SkipValidation[Answer | None] = None
     restart: bool = False  # Begin again at login, in a new session or by the next way.
     logged_out: bool = False
+    unlisted: bool = False  # The way before this one listed no car at all.
     restarts: int = 0
     resends: int = 0
     verdict: SkipValidation[Verdict | None] = None

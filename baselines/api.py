@@ -65,7 +65,7 @@ class ApiCall(Strict):
         bodies = (self.form is not None) + (self.json_ is not None)
         if bodies > (self.method not in ("", "GET")):
             raise ValueError('post, put and patch take one of "form" and "json"; get takes "query"')
-        if not self.method and (self.uses or self.query or self.headers or self.writes or self.rules):
+        if (self.uses or self.query or self.headers or self.writes or self.rules) and not self.method:
             raise ValueError(f"there is no request; add one of {', '.join(METHODS)}")
         if self.writes and (self.keep or self.expect or self.coupons):
             raise ValueError('the reply to the write proves nothing; give it "rules" alone')

@@ -141,5 +141,6 @@ class History(Rows):
     account: Source | None = None
     ours: Text = Field("{username}", description="What `account` is in our rows.")
     at: Source | None = None
+    memo: Source | None = Field(None, description="Without it, a ticket's id is sought in the whole row.")
     count: Source | None = Field(None, description="The units that a row stands for.")
     cancelled: Condition | None = None

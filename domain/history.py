@@ -51,7 +51,7 @@ class Claim:
 def claim_rows(
     ticket: Ticket, rows: Sequence[Row], credits: Sequence[Credit], *, visit: str, now: datetime
 ) -> Claim:
-    """For a ticket that has no credit yet. `credits` are other tickets', for this car and coupon."""
+    """The ticket's own earlier rows are among them. `credits` are other tickets', for this car and coupon."""
     by_memo = [row for row in rows if names_ticket(row, ticket.ticket_id)]
     if len(by_memo) >= ticket.quantity:
         return Claim(by_memo[: ticket.quantity], 0, Reason.MEMO_ROW)
@@ -94,7 +94,13 @@ def names_another(row: Row, ticket_id: str) -> bool:
         return False
     rest = r"\w" if make[0][-1] in "-_" else r"\d{3}"
     others = re.findall(rf"(?<![\w-]){re.escape(make[0])}{rest}[\w-]*", row.text)
-    return any(not other.startswith(f"{ticket_id}-") for other in others)
+    return any(_looks_alike(other, ticket_id) and not other.startswith(f"{ticket_id}-") for other in others)
+
+
+def _looks_alike(other: str, ticket_id: str) -> bool:
+    """`P-2` and `P-mart` are a floor and a store. Taking them for tickets would hide the batch's own row."""
+    numbered = [any(map(str.isdigit, each)) for each in (other, ticket_id)]
+    return len(other) >= len(ticket_id) - 2 and numbered[0] >= numbered[1]
 
 
 def _uncredited(rows: list[Row], credits: Sequence[Credit], visit: str, now: datetime) -> list[Row]:

@@ -9,7 +9,8 @@ _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
 _CLOCK = (
     r"(?P<lead>오전|오후|[ap]m)?\s?(?<!\d)(?P<hour>[01]?\d|2[0-3])(?::|시\s?)(?P<minute>[0-5]\d)분?"
     r"(?:(?::|\s(?=\d\d초))(?P<second>[0-5]\d)초?(?:\.\d+)?)?(?!\d)(?:\s?(?P<trail>[ap])\.?m\b\.?)?"
-    r"(?P<offset>z\b|[+-]\d\d:\d\d)?"
+    # Without seconds, `09:30-11:00` is a stay and not an offset.
+    r"(?P<offset>z\b|(?(second)[+-]|\+)(?:0\d|1[0-4]):?(?:00|30|45)(?![\d:]))?"
 )
 _THEN_CLOCK = rf"(?:\s?\(\w{{1,3}}\))?(?:[\s,t]{{0,3}}{_CLOCK})?"
 _FORMS = [

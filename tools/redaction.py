@@ -16,7 +16,9 @@ HIDDEN = "[secret]"
 # Shorter cookie values, such as `Y` or a lot's number, are settings, not tokens.
 MIN_TOKEN_LENGTH = 8
 SECRET_FIELD = re.compile(r"pass|pw|secret|pin|token|key", re.IGNORECASE)
-_ESCAPED_HANGUL = re.compile(r"(?:%[eE][a-dA-D]%[0-9a-fA-F]{2}%[0-9a-fA-F]{2})+")
+_ESCAPED_TEXT = re.compile(
+    r"(?:%[89a-f][0-9a-f]){2,}|(?:\\u(?:a[c-f]|[bc][0-9a-f]|d[0-7])[0-9a-f]{2})+", re.IGNORECASE
+)
 _SESSION_IN_URL = re.compile(r"([;?&]\w*(?:sess\w*|sid|token)=)[^;?&#\s\"']+", re.IGNORECASE)
 
 
@@ -24,7 +26,13 @@ _SESSION_IN_URL = re.compile(r"([;?&]\w*(?:sess\w*|sid|token)=)[^;?&#\s\"']+", r
 def disguises(secret: str) -> frozenset[str]:
     """The secret as it may travel: plain, escaped, Base64, hashed, and those escaped again."""
     raw = secret.encode()
-    forms = {secret, plain(secret), html.escape(secret), base64.b64encode(raw).decode().rstrip("=")}
+    forms = {
+        secret,
+        plain(secret),
+        repr(secret)[1:-1],
+        html.escape(secret),
+        base64.b64encode(raw).decode().rstrip("="),
+    }
     forms.add(base64.urlsafe_b64encode(raw).decode().rstrip("="))
     for name in ("md5", "sha1", "sha256", "sha512"):
         digest = hashlib.new(name, raw).digest()
@@ -32,6 +40,7 @@ def disguises(secret: str) -> frozenset[str]:
         forms |= {base64.b64encode(each).decode().rstrip("=") for each in (digest, digest.hex().encode())}
     for form in list(forms):
         forms |= {
+            quote(form),
             quote(form, safe=""),
             quote(form, safe="!*'()"),
             quote_plus(form),
@@ -47,7 +56,10 @@ class Redactor:
         self._passwords: set[str] = set()
         self._secrets: set[str] = set()
         self._names: dict[str, str] = {}
-        for name, value in (account.fields if account else {}).items():
+        fields = account.fields if account else {}
+        if "username" in fields and "password" in fields:
+            self._passwords |= disguises("{username}:{password}".format_map(fields))  # HTTP Basic.
+        for name, value in fields.items():
             if SECRET_FIELD.search(name):
                 self._passwords |= disguises(value)
             elif len(value) > 2:
@@ -74,5 +86,12 @@ class Redactor:
         return _SESSION_IN_URL.sub(rf"\1{HIDDEN}", text)
 
     def __call__(self, text: str, *, keep_plate: str | None = None) -> str:
-        text = _ESCAPED_HANGUL.sub(lambda found: unquote(found[0]), self.without_secrets(text))
+        text = _ESCAPED_TEXT.sub(lambda found: _unescaped(found[0]), self.without_secrets(text))
         return replace_plates(text, keep=keep_plate)
+
+
+def _unescaped(text: str) -> str:
+    """Hangul as an address or JSON carries it, so that a plate in it can be seen."""
+    if not text.startswith("%"):
+        return text.lower().encode().decode("unicode_escape")
+    return unquote(text, "cp949" if "\ufffd" in unquote(text) else "utf-8")

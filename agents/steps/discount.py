@@ -33,7 +33,7 @@ async def discount(state: State, context: Context) -> Update:
         return {}  # After a send, only reading is allowed.
     if job.mode is Mode.RECOVER and _batch_may_still_write(state, context):
         state = await _read_again(state, context)
-    if job.mode is not Mode.CAPTURE and not ledger.standing.verified:
+    if job.mode is not Mode.CAPTURE:
         _count_existing_rows(state, context)
 
     portal = await context.route.portal()
@@ -74,5 +74,7 @@ def _count_existing_rows(state: State, context: Context) -> None:
     claim = claim_rows(job.ticket, state.rows, ledger.standing.others, visit=state.visit, now=job.now())
     if claim.reason is not Reason.UNCLEAR_HISTORY:
         ledger.credit(claim.rows[ledger.standing.credited :], visit=state.visit, sent=False)
+    if ledger.standing.verified and ledger.standing.credited >= job.ticket.quantity:
+        raise Stop(Reason.VERIFIED, "We sent a part, and a fresh read of the site shows the rest too.")
     if not claim.owed or ledger.standing.credited >= job.ticket.quantity:
         raise Stop(claim.reason, _WHY[claim.reason])

@@ -59,7 +59,14 @@ async def _after_stop(stop: Stop, state: State, context: Context) -> Update:
         expired = isinstance(stop, SessionExpired)
         if expired or (isinstance(stop, Lost) and await context.route.advance()):
             job.note("session_expired" if expired else "next_way", "" if expired else str(stop))
-            return {"restart": True, "logged_out": expired, "restarts": state.restarts + 1}
+            return {
+                "restart": True,
+                "logged_out": expired,
+                "unlisted": state.unlisted or stop.reason is Reason.CAR_NOT_FOUND,
+                "restarts": state.restarts + 1,
+            }
+    if state.unlisted and stop.reason is Reason.AGENT_FAULT:
+        stop = Stop(Reason.CAR_NOT_FOUND, "The site does not list this car, and no browser could confirm it.")
     verdict = _verdict(stop, state, context)
     job.note(verdict.reason.value, verdict.message)
     await ledger.conclude(verdict)

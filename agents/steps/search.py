@@ -1,11 +1,18 @@
 from agents.context import Context
 from agents.state import State, Update
 from agents.steps.ending import step
+from domain.diagnosis import Difference, Kind
 
 
 @step("search")
 async def search(state: State, context: Context) -> Update:
-    return await fresh_read(context)
+    read = await fresh_read(context)
+    if state.unlisted:
+        why = "it lists no car where the page does"
+        context.job.missing.append(
+            Difference(kind=Kind.API_CHANGED, step="search", what="call broken", after=why)
+        )
+    return {**read, "unlisted": False}
 
 
 async def fresh_read(context: Context) -> Update:

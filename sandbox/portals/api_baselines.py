@@ -27,6 +27,7 @@ _JSON_HISTORY = {
     "label": {"json": "label"},
     "account": {"json": "account"},
     "at": {"json": "issuedAt"},
+    "memo": {"json": "memo"},
     "cancelled": {"json": "state", "is": "cancelled"},
 }
 _HTML_HISTORY = {

@@ -71,7 +71,8 @@ def our_rows(history: History, listed: list[Item], job: Job, account: str) -> li
             count = _number(find(history.count, item)) if history.count else 1
             if count is None or count > MAX_ROWS:
                 raise Unreadable("a discount has no count")
-            rows += [Row(item.text, _stamp(history.at, item, job, "time on a discount"))] * count
+            text = find(history.memo, item) or "" if history.memo else item.text
+            rows += [Row(text, _stamp(history.at, item, job, "time on a discount"))] * count
     return rows
 
 

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from baselines.api import ApiCall, ApiSteps
 from baselines.api_reading import Coupons, Keep
 from domain.diagnosis import Difference, Kind
-from domain.errors import Lost, Stop
+from domain.errors import Lost, SessionExpired, Stop
 from domain.history import Row
 from domain.labels import is_label, without_stock
 from domain.outcome import Reason
@@ -33,10 +33,11 @@ class ApiPortal:
         self._car_page = self._walk.page  # The last reply of the search.
         self._visit: Visit | None = None
         self._written_to: Visit | None = None
+        self._saw_cars = False
 
     @property
     def takes_quantity(self) -> bool:
-        return any("quantity" in call.uses for call in self._api.discount)
+        return "quantity" in self._api.discount[-1].uses
 
     async def login(self, *, again: bool = False) -> None:
         job, session = self._job, self._session
@@ -59,6 +60,8 @@ class ApiPortal:
         job.finished.add("login")
 
     async def search(self) -> Visit:
+        if not self._session.logged_in:
+            raise SessionExpired
         later = self._api.search[self._api.cars_at + 1 :]
         # Once only: if the read after our write fails, the next one starts from the list.
         visit, self._written_to = self._written_to, None
@@ -130,7 +133,11 @@ class ApiPortal:
                 if miss.reason not in _NOT_THAT_DAY:
                     raise
                 misses.append(miss)
-        raise max(misses, key=lambda miss: miss.reason is Reason.NEAR_PLATE)
+        worst = max(misses, key=lambda miss: miss.reason is Reason.NEAR_PLATE)
+        if not self._saw_cars:
+            # A search whose field was renamed finds nothing too. The browser, if there is one, can tell.
+            raise Lost(str(worst), missing=self._walk.page.call, reason=worst.reason)
+        raise worst
 
     def _entry_days(self) -> list[date]:
         job, entered = self._job, self._job.ticket.entered_at
@@ -150,11 +157,12 @@ class ApiPortal:
         cars = self._api.search[at].cars
         assert cars
         if cars.jumps and (car := (opening := self._api.search[at + 1]).car) and find(car.plate, page):
-            visit = visit_in(car, page, job)
+            visit, self._saw_cars = visit_in(car, page, job), True
             choose_visit([visit], job.ticket.plate, job.ticket.entered_at)
             walk.take(opening)
             return visit, True
         listed = listed_cars(cars, page, job)
+        self._saw_cars |= bool(listed)
         visit, item = listed[
             choose_visit([each for each, _ in listed], job.ticket.plate, job.ticket.entered_at)
         ]

@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 import string
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode, urljoin
 
@@ -26,6 +26,7 @@ class Values:
     job: Job
     known: Mapping[str, str]
     charset: str
+    made: Collection[str] = ()  # The names of a call's `let`, which often hold the password.
 
     def fill(self, template: str, escape: Callable[[str], str] = str) -> str:
         return PLACEHOLDER.sub(lambda found: escape(self._value(found[1], found[2])), template)
@@ -74,14 +75,14 @@ class Values:
             value = data.decode(self.charset)
         except ValueError:
             raise Unreadable(f"{{{name}:{form}}} gives no text") from None
-        if SECRET_FIELD.search(name):
+        if SECRET_FIELD.search(name) or name in self.made:
             self.job.redact.add_token(value)
         return value
 
 
 def build(call: ApiCall, values: Values, shared_headers: Mapping[str, str]) -> tuple[Call, dict[str, str]]:
     made = dict(values.known)
-    values = Values(values.job, made, values.charset)
+    values = Values(values.job, made, values.charset, call.let)
     for name, template in call.let.items():
         made[name] = values.fill(template)
         values.job.redact.add_token(made[name])
