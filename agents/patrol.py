@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Literal, TypedDict
 
@@ -46,16 +47,14 @@ def merge(known: Mapping[str, list[Record]], new: Mapping[str, list[Record]]) ->
     return merged
 
 
+@dataclass
 class Round:
-    """What one patrol depends on. `look` gives a site's record, and keeps that site's deadline."""
+    """What one patrol depends on."""
 
-    def __init__(
-        self, look: Callable[[str], Awaitable[object]], batch: int, report: Callable[[Record], None]
-    ) -> None:
-        self.look = look
-        # A place is refilled as soon as it is free, so a site that hangs holds up one place only.
-        self.places = asyncio.Semaphore(batch)
-        self.report = report
+    look: Callable[[str], Awaitable[object]]  # Gives a site's record, and keeps that site's deadline.
+    # A place is refilled as soon as it is free, so a site that hangs holds up one place only.
+    places: asyncio.Semaphore
+    report: Callable[[Record], None]
 
 
 class _State(TypedDict):

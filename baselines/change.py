@@ -1,136 +1,165 @@
 """A vendor's change, put together from the parts that tickets and patrols saw at its sites."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from typing import Self
 
 from pydantic import BaseModel
 
-from baselines.recorded import Recording, Script
+from baselines.recorded import Script
+from baselines.renames import Move
 from baselines.schema import Baseline
-from domain.diagnosis import STEPS, Diagnosis, Difference, Step
+from domain.diagnosis import STEPS, Difference, Step
 
 
-class Finding(BaseModel):
-    """How one step departs from the baseline, at the sites where it does so in the same way."""
+class Repair(BaseModel):
+    """How one step goes now, at the sites where it departs from the baseline in this same way."""
 
     step: Step
     sites: list[str]
     base: str  # Names the step as the baseline had it.
     differences: list[Difference]
-    unrepaired: list[Difference] = []  # Those of them that need a person.
-    script: Script | None = None
-    api: Recording | None = None
-    complete: bool = False  # The step was walked to its end.
-    written: bool = False  # A ticket was applied through it, and verified.
+    script: Script | None = None  # None when the calls of an API baseline moved.
+    moves: list[Move] = []
+    finished: bool = False  # The step was walked to its end. Of API calls: they were replayed as moved.
+    written: bool = False  # A ticket was applied through it, and a fresh read showed that.
 
-    def includes(self, other: "Finding") -> bool:
-        # What is on offer in place of a missing thing can differ from one look to the next.
-        lost = {each.subject for each in self.unrepaired}
-        return all(each in self.differences or each.subject in lost for each in other.differences)
+    def includes(self, other: "Repair") -> bool:
+        """One walk can see less than another: a list is skipped, a notice stays shut, a patrol stops early."""
+        return self.base == other.base and set(other.differences) <= set(self.differences)
 
-    def stands(self, baseline: Baseline) -> bool:
-        """Is the step still as it was, at any of its sites?"""
-        return any(
-            site in baseline.sites and base_of(baseline, site, self.step) == self.base for site in self.sites
-        )
+
+class Loss(BaseModel):
+    """Something that the baseline names, that is gone, and that only a person may replace."""
+
+    difference: Difference
+    sites: list[str]
+
+
+class Outdated(BaseModel):
+    """A call of the batch that the site has left behind."""
+
+    difference: Difference
+    move: Move
 
 
 class Change(BaseModel):
-    diagnosis: Diagnosis
-    findings: list[Finding] = []
+    repairs: list[Repair] = []
+    losses: list[Loss] = []
+    outdated: list[Outdated] = []
     unchanged: dict[Step, list[str]] = {}  # Sites at which the baseline's step has replayed meanwhile.
-    marks: list[str] = []  # One for each difference that it ever held. A PR carries them.
-    evidence: list[str] = []
-    explanation: str | None = None  # A model's.
+    seen_at: list[str] = []
 
-    @property
-    def sites(self) -> list[str]:
-        return sorted({site for finding in self.findings for site in finding.sites})
+    def __bool__(self) -> bool:
+        return bool(self.repairs or self.losses or self.outdated)
 
     @property
     def differences(self) -> list[Difference]:
-        ordered = sorted(self.findings, key=lambda finding: STEPS.index(finding.step))
-        return list(dict.fromkeys(each for finding in ordered for each in finding.differences))
+        found = [each for repair in self.repairs for each in repair.differences]
+        found += [each.difference for each in self.losses] + [each.difference for each in self.outdated]
+        return sorted(dict.fromkeys(found), key=lambda each: STEPS.index(each.step))
 
-    def stands(self, baseline: Baseline) -> bool:
-        return all(finding.stands(baseline) for finding in self.findings)
+    @property
+    def marks(self) -> frozenset[str]:
+        """Short names of its differences. What stands in place of a lost thing is no part of its name."""
+        lost = {loss.difference for loss in self.losses}
+        return frozenset(_digest(f"{d.subject} {'' if d in lost else d.after}") for d in self.differences)
 
-    def holds(self, findings: Iterable[Finding]) -> bool:
-        """Has each been seen before, at any site?"""
-        return all(any(known.includes(new) for known in self.findings) for new in findings)
+    @property
+    def moves(self) -> list[Move]:
+        return [move for repair in self.repairs for move in repair.moves] + [
+            each.move for each in self.outdated
+        ]
 
-    def is_about(self, findings: Sequence[Finding]) -> bool:
-        """Are they this same change, though seen at another site or in a step that it had not reached?"""
-        seen_steps = {finding.step for finding in self.findings} | set(self.unchanged)
-        comparable = [finding for finding in findings if finding.step in seen_steps]
-        return bool(comparable) and all(self._recognises(finding) for finding in comparable)
+    @property
+    def unrepaired(self) -> list[Loss]:
+        """A broken call is no loss once its successor has been replayed."""
+        mended = {str(old) for repair in self.repairs if repair.finished for old, _ in repair.moves}
+        return [loss for loss in self.losses if loss.difference.before not in mended]
 
-    def add(self, new: Finding) -> None:
-        """A site has one finding for a step: the newest, unless that only saw less."""
-        for site in new.sites:
-            own = self._at(site, new.step)
-            if own and own.includes(new) and (own.complete or not new.complete):
-                own.written |= new.written
-                continue
-            if own:
-                own.sites.remove(site)
-            added = _with_losses(new, own).model_copy(update={"sites": [site]}, deep=True)
-            same = next((f for f in self.findings if f.includes(added) and _can_serve(f, added)), None)
-            if same:
-                same.sites.append(site)
-                same.written |= added.written
+    def without(self, other: "Change") -> Self:
+        """The parts that the other change does not hold, at any site."""
+        # What is on offer in place of a lost thing can differ from one look to the next.
+        lost = {loss.difference.subject for loss in other.losses}
+        known = {each.difference for each in other.outdated}
+        return self.model_copy(
+            update={
+                "repairs": [r for r in self.repairs if not any(each.includes(r) for each in other.repairs)],
+                "losses": [loss for loss in self.losses if loss.difference.subject not in lost],
+                "outdated": [each for each in self.outdated if each.difference not in known],
+            }
+        )
+
+    def within(self, other: "Change") -> Self:
+        """The parts that the other change holds too."""
+        return self.without(self.without(other))
+
+    def add(self, new: "Change") -> None:
+        for repair in new.repairs:
+            for site in repair.sites:
+                self._add_repair(repair.model_copy(update={"sites": [site]}))
+        for loss in new.losses:
+            subject = loss.difference.subject
+            if known := next((each for each in self.losses if each.difference.subject == subject), None):
+                known.sites = _joined(known.sites, loss.sites)
             else:
-                self.findings.append(added)
-            if site in self.unchanged.get(new.step, []):
-                self.unchanged[new.step].remove(site)
-        self.findings = [finding for finding in self.findings if finding.sites]
-        self.marks = sorted({*self.marks, *map(_mark, new.differences)})
+                self.losses.append(loss.model_copy(deep=True))
+        self.outdated = self.outdated + new.without(self).outdated
+        self.seen_at = _joined(self.seen_at, new.seen_at)
 
     def note_unchanged(self, site: str, steps: Iterable[Step]) -> None:
+        """A site that has shown the change keeps its place, so one that serves both forms moves nothing."""
         for step in steps:
-            if not self._at(site, step) and site not in self.unchanged.get(step, []):
-                self.unchanged.setdefault(step, []).append(site)
+            changed = [each for repair in self.repairs if repair.step == step for each in repair.sites]
+            if changed and site not in changed:
+                self.unchanged[step] = _joined(self.unchanged.get(step, []), [site])
 
-    def _at(self, site: str, step: Step) -> Finding | None:
-        return next((each for each in self.findings if each.step == step and site in each.sites), None)
+    def _add_repair(self, new: Repair) -> None:
+        [site] = new.sites
+        fitting = [each for each in self.repairs if each.step == new.step and each.includes(new)]
+        known = next((each for each in fitting if site in each.sites), next(iter(fitting), None))
+        if known is None:
+            known = new
+            self.repairs.append(new)
+        elif new.includes(known) and (new.finished, new.written) > (known.finished, known.written):
+            known.script, known.finished, known.written = new.script, new.finished, new.written
+        for other in self.repairs:
+            if (
+                other is not known
+                and other.step == new.step
+                and (other.script is None) == (new.script is None)
+            ):
+                absorbed = other.sites if known.includes(other) else []
+                known.sites = _joined(known.sites, absorbed)
+                other.sites = [each for each in other.sites if each != site and each not in absorbed]
+        known.sites = _joined(known.sites, [site])
+        self.repairs = [repair for repair in self.repairs if repair.sites]
+        if site in self.unchanged.get(new.step, []):
+            self.unchanged[new.step].remove(site)
+        if new.finished and new.script:
+            self._forget_lost_controls(site, new.step)
 
-    def _recognises(self, new: Finding) -> bool:
-        if own := self._at(new.sites[0], new.step):
-            return own.includes(new) or (new.includes(own) and not own.complete)
-        subjects = {each.subject for each in self.differences}
-        return all(each.subject in subjects for each in new.differences)
+    def _forget_lost_controls(self, site: str, step: Step) -> None:
+        for loss in self.losses:
+            if loss.difference.step == step and loss.difference.kind == "page_changed":
+                loss.sites = [each for each in loss.sites if each != site]
+        self.losses = [loss for loss in self.losses if loss.sites]
 
 
 def base_of(baseline: Baseline, site: str, step: Step) -> str:
-    parts = [baseline.script(site, step), baseline.recorded_api.get(step), baseline.api, baseline.batch]
-    text = "\n".join(part.model_dump_json(exclude_defaults=True) for part in parts if part)
+    """Names the step as a person wrote it."""
+    return _digest(baseline.script(site, step).model_dump_json(exclude={"recording"}, exclude_defaults=True))
+
+
+def api_base_of(baseline: Baseline, step: Step) -> str:
+    return _digest(
+        baseline.api.model_dump_json(include={str(step)}, exclude_defaults=True) if baseline.api else ""
+    )
+
+
+def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def _with_losses(new: Finding, old: Finding | None) -> Finding:
-    """A ticket for one coupon does not see that another is gone."""
-    subjects = {each.subject for each in new.differences}
-    kept = [
-        each
-        for each in (old.unrepaired if old else [])
-        if each.kind == "policy_changed" and each.subject not in subjects
-    ]
-    update: dict[str, object] = {
-        "differences": new.differences + kept,
-        "unrepaired": new.unrepaired + kept,
-    }
-    if old and old.complete and not new.complete and new.differences == new.unrepaired:
-        repairs = [each for each in old.differences if each not in old.unrepaired]
-        update |= old.model_dump(include={"complete", "written"}) | {"script": old.script, "api": old.api}
-        update["differences"] = repairs + new.differences + kept
-    return new.model_copy(update=update)
-
-
-def _can_serve(known: Finding, new: Finding) -> bool:
-    """A site that got only part of the way shares the repair of one that got further."""
-    alike = new.includes(known) or (not new.complete and not known.unrepaired)
-    return alike and known.base == new.base and (known.complete or not new.complete)
-
-
-def _mark(difference: Difference) -> str:
-    return hashlib.sha256(difference.subject.encode()).hexdigest()[:8]
+def _joined(sites: list[str], more: list[str]) -> list[str]:
+    return sorted({*sites, *more})

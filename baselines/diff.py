@@ -45,13 +45,14 @@ def current_calls(recorded: Sequence[CallShape], seen: Sequence[CallShape]) -> l
     return list(calls.values())
 
 
+def call_difference(step: Step, old: CallShape, new: CallShape) -> Difference:
+    return Difference(kind=Kind.API_CHANGED, step=step, what="call moved", before=str(old), after=str(new))
+
+
 def call_differences(
     step: Step, recorded: Sequence[CallShape], current: Sequence[CallShape]
 ) -> list[Difference]:
-    return [
-        Difference(kind=Kind.API_CHANGED, step=step, what="call moved", before=str(old), after=str(new))
-        for old, new in moved_calls(recorded, current)
-    ]
+    return [call_difference(step, *move) for move in moved_calls(recorded, current)]
 
 
 def script_differences(step: Step, baseline: Script, walked: Script) -> list[Difference]:

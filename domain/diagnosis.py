@@ -1,5 +1,6 @@
 """Why a ticket failed in the batch."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Literal
 
@@ -51,3 +52,10 @@ class Diagnosis(BaseModel):
     @property
     def confirms_change(self) -> bool:
         return self.kind.is_change and self.confidence > CONFIDENT
+
+
+def weightiest(differences: Iterable[Difference]) -> Kind:
+    """A new rule also changes the page, and a new page also moves calls, so the first is the cause."""
+    kinds = {each.kind for each in differences}
+    by_weight = (Kind.POLICY_CHANGED, Kind.PAGE_CHANGED, Kind.API_CHANGED)
+    return next((kind for kind in by_weight if kind in kinds), Kind.NO_CHANGE)

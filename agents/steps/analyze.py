@@ -1,27 +1,45 @@
-"""Names the cause."""
+"""Names the cause: by rules, and by the model where they are in doubt."""
+
+import asyncio
+from contextlib import suppress
+from time import monotonic
 
 from langgraph.runtime import Runtime
 
 from agents.context import Context
+from agents.evidence import evidence_of
+from agents.findings import change_of
+from agents.rules import diagnose
 from agents.state import State, Update
-from agents.steps.compare import differences_of
-from domain.diagnosis import Diagnosis, Kind
-from domain.outcome import Reason
+from domain.diagnosis import CONFIDENT
 
-_BY_WEIGHT = (Kind.POLICY_CHANGED, Kind.PAGE_CHANGED, Kind.API_CHANGED)
+# Three of these are the graph's three minutes.
+ANSWER_SECONDS = 60
 
 
 async def analyze(state: State, *, runtime: Runtime[Context]) -> Update:
-    job, verdict = runtime.context.job, state.verdict
+    job, consultant, began = runtime.context.job, runtime.context.consultant, monotonic()
+    assert state.verdict
     job.step = "analyze"
-    differences = differences_of(job)
-    reason = (verdict.cause or verdict.reason) if verdict else Reason.AGENT_FAULT
-    kinds = [kind for kind in _BY_WEIGHT if any(each.kind is kind for each in differences)]
-    if kinds and reason.suggests not in (Kind.AGENT_FAULT, Kind.TRANSIENT, Kind.ACCOUNT_PROBLEM):
-        summary = "; ".join(f"{each.step}: {each.what}" for each in differences)
-        diagnosis = Diagnosis(kind=kinds[0], confidence=0.95, summary=summary)
-    else:
-        diagnosis = Diagnosis(
-            kind=reason.suggests, confidence=0.85, summary=verdict.message if verdict else ""
-        )
-    return {"differences": differences, "diagnosis": diagnosis, "analyses": state.analyses + 1}
+    with job.span("step", "analyze"):
+        change = change_of(job)
+        by_rules = diagnose(job, state.verdict, change)
+        diagnosis = state.diagnosis or by_rules
+        gave_no_answer = state.diagnosis == by_rules
+        if consultant and diagnosis.confidence <= CONFIDENT and not gave_no_answer:
+            evidence, answer = evidence_of(job, state.verdict, change.differences), None
+            with suppress(TimeoutError):
+                async with asyncio.timeout(ANSWER_SECONDS):
+                    answer = await consultant.diagnose(evidence, [diagnosis])
+            if answer and answer.kind.is_change and not change:
+                job.note("diagnosis_unfounded", "The model names a change, and code found no difference.")
+                answer = answer.model_copy(update={"confidence": min(answer.confidence, CONFIDENT)})
+            diagnosis = (
+                answer.model_copy(update={"summary": job.redact(answer.summary)}) if answer else diagnosis
+            )
+    return {
+        "differences": change.differences,
+        "diagnosis": diagnosis,
+        "analyses": state.analyses + 1,
+        "analysis_seconds": state.analysis_seconds + monotonic() - began,
+    }

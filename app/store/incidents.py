@@ -137,7 +137,7 @@ def _described(connection: Connection, rows: Sequence[Row[Any]]) -> list[Inciden
             incident.recovered += count * Outcome(outcome).succeeded
     for row in connection.execute(select(proposals).where(proposals.c.id.in_(found))):
         incident, change = found[row.id], Change.model_validate(row.change)
-        sites[row.id].update(change.sites)
+        sites[row.id].update(change.seen_at)
         incident.differences, incident.diff = change.differences, row.diff
         incident.proposal, incident.proposal_state = row.link, row.state
         incident.proposal_error = row.last_error

@@ -12,14 +12,15 @@ proposals = Table(
     Column("digest", Text, nullable=False),  # Of the baseline that it was opened against.
     Column("state", Text, nullable=False),
     Column("change", JSON, nullable=False),
-    Column("diff", Text, nullable=False, default=""),
-    Column("link", Text, nullable=False),  # The local folder, until there is a PR.
+    Column("explanation", Text),
+    Column("batch_diff", Text),
+    Column("diff", Text, nullable=False),
+    Column("folder", Text, nullable=False),
+    Column("link", Text, nullable=False),  # The folder, until there is a PR.
     Column("opened_at", Moment, nullable=False),
-    Column("revision", Integer, nullable=False, default=1),
-    Column("written_revision", Integer, nullable=False, default=0),
-    Column("sent_revision", Integer, nullable=False, default=0),
-    Column("sent_change", JSON(none_as_null=True)),  # What a reviewer who closes the PR has seen.
-    Column("checked_at", Moment),
+    Column("revision", Integer, nullable=False),
+    Column("sent", JSON, nullable=False),  # Its PRs, by repository.
+    Column("sent_change", JSON(none_as_null=True)),  # What a reviewer who ends the PR has seen.
     Column("retry_at", Moment),  # When GitHub's rate limit ends.
     Column("last_error", Text),
     unique_where("one_open_proposal_a_vendor", "vendor", condition="state = 'open'"),
@@ -27,6 +28,15 @@ proposals = Table(
 
 # Writing a vendor's row makes workers take turns at its proposals.
 proposal_turns = Table("proposal_turns", metadata, Column("vendor", Text, primary_key=True))
+
+# Differences that one walk saw and no look could confirm.
+sightings = Table(
+    "sightings",
+    metadata,
+    Column("vendor", Text, primary_key=True),
+    Column("mark", Text, primary_key=True),
+    Column("at", Moment, nullable=False),
+)
 
 incidents = Table(
     "incidents",
