@@ -18,8 +18,9 @@ def write_workbook(title: str, columns: Sequence[tuple[str, int]], rows: Iterabl
         heading = workbook.add_format({"bold": True, "bg_color": "#E8EEF4"})
         text = workbook.add_format({"num_format": "@"})
         moment = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        plain = workbook.add_format()
         for column, (header, width) in enumerate(columns):
-            sheet.set_column(column, column, width)
+            sheet.set_column(column, column, width, text)  # What is typed below keeps its leading zeros.
             sheet.write_string(0, column, header, heading)
         number = 0
         for number, row in enumerate(rows, 1):
@@ -29,7 +30,7 @@ def write_workbook(title: str, columns: Sequence[tuple[str, int]], rows: Iterabl
                 elif isinstance(value, datetime):
                     sheet.write_datetime(number, column, value, moment)
                 elif value is not None:
-                    sheet.write_number(number, column, value)
+                    sheet.write_number(number, column, value, plain)
         sheet.freeze_panes(1, 1)
         sheet.autofilter(0, 0, number, len(columns) - 1)
     return output.getvalue()

@@ -22,6 +22,7 @@ class Problem(Enum):
         "시트의 사용 범위가 너무 넓습니다. 표만 새 통합 문서에 복사해 주세요.",
     )
     EMPTY = "is empty", "빈 파일입니다."
+    NO_TICKETS = "holds no tickets", "머리글만 있고 주차권이 없습니다."
     NOT_TEXT = (
         "not a workbook, nor text in UTF-8 or CP949; save it as xlsx or CSV UTF-8",
         "읽을 수 없는 형식입니다. 엑셀에서 xlsx 또는 CSV UTF-8로 저장해 주세요.",
