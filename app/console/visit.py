@@ -19,8 +19,10 @@ from app.console.settings import ConsoleSettings
 from app.console.words import TERMS, Words
 from app.service.service import Service
 from app.settings import load
+from app.store.listing import TicketView
 from app.store.overview import count_hand_offs
 from app.store.pauses import list_pauses
+from domain.errors import BadInput, Stop
 
 ROOT = "/console/"
 SESSION_COOKIE, LANGUAGE_COOKIE = "parkmend_session", "parkmend_language"
@@ -54,9 +56,7 @@ class Refusal(Exception):
 
 class NotFound(Refusal):
     def __init__(self) -> None:
-        super().__init__(
-            404, "There is nothing here. Check the address.", "찾을 수 없습니다. 주소를 확인해 주세요."
-        )
+        super().__init__(404, "There is nothing here. Check the address.", "주소가 맞는지 확인해 주세요.")
 
 
 class Console:
@@ -81,6 +81,15 @@ class Console:
                 self._counts[key] = began + _KEPT_FOR * (monotonic() - began), fresh
             value: Value = self._counts[key][1]
             return value
+
+    def at_the_portal(self, ticket: TicketView) -> tuple[str, str]:
+        """Where a person would do the ticket by hand, and the coupon's name there, as far as they are known."""
+        try:
+            url = self.service.catalog.site(ticket.vendor, ticket.site).url
+        except (Stop, BadInput):
+            return "", ticket.coupon
+        coupon = self.service.catalog.baseline(ticket.vendor).coupons_of(ticket.site).get(ticket.coupon)
+        return url, coupon.label if coupon else ticket.coupon
 
     def changed(self) -> None:
         """An operator sees their own act at once."""
@@ -122,7 +131,7 @@ class Visit:
 
     async def page(self, template: str, *, status: int = 200, **values: object) -> Response:
         hand_offs, pauses = await self.database.read(_frame) if self.operator else (0, [])
-        frame = {"visit": self, "t": self.t, "hand_offs": hand_offs, "pauses": pauses}
+        frame = {"visit": self, "t": self.t, "status": status, "hand_offs": hand_offs, "pauses": pauses}
         html = await asyncio.to_thread(_TEMPLATES.get_template(f"{template}.html").render, frame | values)
         return HTMLResponse(html, status)
 

@@ -105,6 +105,8 @@ class Fault:
         english, korean = self.problem.value
         limit = None if self.problem is Problem.UNREADABLE else MAX_VALUE
         shown = "".join(letter if letter.isprintable() else " " for letter in self.value[:limit])
+        if language == "ko" and self.problem is Problem.DIFFERS:
+            shown = f"{shown.rpartition(' ')[2]}행"
         return str(korean if language == "ko" else english).format(shown)
 
 

@@ -22,12 +22,13 @@ NAME, PASSWORD = "김민지", "correct horse battery"
 PLATE = "123가4567"
 
 
-def settings_of(workspace):
+def settings_of(workspace, **more):
     return Settings(
         home=workspace.home,
         baselines=workspace.baselines,
         accounts=workspace.accounts_file,
         read_pause_seconds=0,
+        **more,
     )
 
 
@@ -58,12 +59,12 @@ class Lot:
 
 
 @asynccontextmanager
-async def open_lot(*, with_operator=True):
+async def open_lot(*, with_operator=True, **settings):
     with ExitStack() as stack:
         workspace, portal = stack.enter_context(Workspace()), stack.enter_context(TokenApiPortal())
         workspace.add("acme", "tower", portal, api_baseline(portal, "acme", "tower"))
         portal.lot.park(PLATE)
-        async with open_service(settings_of(workspace), with_worker=False) as service:
+        async with open_service(settings_of(workspace, **settings), with_worker=False) as service:
             if with_operator:
                 create_operator(service.database, NAME, PASSWORD)
             console.mount(api := FastAPI(), service)

@@ -1,13 +1,10 @@
 """An operator's day, in Chromium, against `parkmend serve`."""
 
 import re
-import socket
 import subprocess
 import sys
-import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 
-import httpx
 import pytest
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import async_playwright, expect
@@ -15,9 +12,10 @@ from playwright.async_api import async_playwright, expect
 from sandbox.benchmarks.product import Workspace
 from sandbox.portals import GridPortal, TokenApiPortal
 from sandbox.portals.api_baselines import api_baseline
+from sandbox.standins.programs import answers, free_port, wait_for
 from tests.console.lot import NAME, PASSWORD
 from tests.files.samples import KOREAN, as_csv
-from tools.browser.chromium import ARGUMENTS, find_chromium
+from tools.browser.chromium import find_chromium
 
 MARKUP = "<img src=x onerror=alert(1)>"
 PLATES = ["123가4567", "45나6789", "서울12바3456"]
@@ -27,16 +25,11 @@ WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
 
 @contextmanager
 def serving(workspace):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = [sys.executable, "-m", "app.cli", "serve", "--port", str(port)]
     with subprocess.Popen(command, cwd=workspace.root, env=workspace.env) as server:
         try:
-            while server.poll() is None:
-                with suppress(httpx.TransportError):
-                    if httpx.get(f"http://127.0.0.1:{port}/healthz").is_success:
-                        break
-                time.sleep(0.1)
+            wait_for(lambda: answers(f"http://127.0.0.1:{port}/healthz"))
             yield f"http://127.0.0.1:{port}/"
         finally:
             server.terminate()
@@ -88,7 +81,7 @@ async def test_an_operator_uploads_a_file_watches_it_drain_and_settles_what_is_l
         await expect(page.locator("main")).to_contain_text(t(english, korean), timeout=PATIENCE)
 
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=find_chromium(None), args=ARGUMENTS)
+        browser = await playwright.chromium.launch(executable_path=find_chromium(None))
         page = await browser.new_page(locale=language, viewport=size, color_scheme=scheme)
         page.set_default_timeout(PATIENCE)
         trouble = []

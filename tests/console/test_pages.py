@@ -1,14 +1,17 @@
 import io
 from zipfile import ZipFile
 
+import pytest
 from python_calamine import CalamineWorkbook
 
 from app.console.words import REASONS, TERMS
+from app.store.incidents import incident_of
 from app.store.listing import find_ticket
-from app.store.timeline import timeline_of
+from app.store.timeline import add_screenshots, timeline_of
 from domain.diagnosis import Kind
 from domain.outcome import Outcome, Reason
-from tests.console.lot import NAME, PLATE
+from sandbox.standins.programs import Postgres
+from tests.console.lot import NAME, PLATE, open_lot
 from tests.files.samples import KOREAN, as_csv, read
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -49,6 +52,8 @@ async def test_the_queue_says_why_and_what_was_and_was_not_sent(lot):
     sent, unsent = (await lot.page("queue")).split("<article")[1:]
     assert "1 sent, with no proof either way" in sent
     assert "action=send_again" in sent
+    assert "종일권" in sent
+    assert lot.portal.url in sent
     assert "Unknown coupon" in unsent
     assert "sent nothing" in unsent
     assert "action=send_again" not in unsent
@@ -144,7 +149,7 @@ async def test_a_file_that_comes_again_adds_nothing_and_a_reused_id_is_refused(l
     assert "1 had come before" in (await upload(lot, row("T-1"))).text
     refused = await upload(lot, row("T-1", "45나9999"), row("T-2"))
     assert refused.status_code == 409
-    assert "quantity: T-1" in refused.text
+    assert "shown): T-1" in refused.text
     assert await stored(lot, "T-2") is None
 
 
@@ -182,3 +187,38 @@ async def test_an_export_is_whole_or_refused(lot, monkeypatch):
     assert len(read((await lot.client.get("export")).content)) == 1005
     monkeypatch.setattr("app.console.pages.tickets.MAX_EXPORTED", 1004)
     assert (await lot.client.get("export")).status_code == 422
+
+
+async def test_a_vendors_markup_is_text_in_the_queue_and_in_the_incident(lot):
+    lot.portal.lot.coupon("day-pass").label = MARKUP
+    await lot.recover()
+    incident = await lot.service.database.read(incident_of, "T-1")
+    page = await lot.page("incident", id=incident.id)
+    assert "&lt;img src=x" in page
+    assert "<img src=x" not in page + await lot.page("queue")
+
+
+async def test_a_timeline_shows_its_screenshots(lot):
+    await lot.recover()
+    await lot.service.database.write(add_screenshots, "T-1", [("search", b"jpeg")])
+    assert 'src="/console/screenshot?id=1"' in await lot.page("ticket", id="T-1")
+    assert await lot.page("screenshot", id=1) == "jpeg"
+
+
+@pytest.mark.skipif(not Postgres.programs(), reason="PostgreSQL is not installed")
+async def test_the_pages_count_the_same_on_postgresql():
+    with Postgres() as postgres:
+        async with open_lot(database_url=postgres.new_database()) as lot:
+            await lot.sign_in()
+            await upload(lot, row("T-0"), row("T-1"), row("T-2", site="towre"), row("T-3"))
+            await lot.recover("T-0")
+            await unproven(lot)
+            assert "of 4 received today" in await lot.page(days=30)
+            assert "3 of 4 tried" in await lot.page("uploaded", id=1)
+            await lot.client.post("retry-all", data={"reason": "unknown_site"})
+            await lot.client.post("decide", data=await lot.form_for("resolve_by_hand"))
+            await lot.client.post("pause", data={"action": "pause", "scope": "vendor", "name": "acme"})
+            assert (await lot.page("queue")).count("<article") == 1
+            assert "Sent, but not confirmed" in await lot.page("incidents")
+            assert "Vendor acme" in await lot.page("vendors")
+            assert len(read((await lot.client.get("export")).content)) == 4

@@ -49,7 +49,10 @@ document.getElementById("file")?.addEventListener("change", async ({ target }) =
   const body = new FormData(target.form);
   body.set("check", "1");
   const fresh = await fetch(target.form.action, { method: "POST", body }).then(parse, () => null);
-  if (target.files[0] === file) report.replaceChildren(...(fresh?.getElementById("report")?.childNodes ?? []));
+  if (target.files[0] !== file) return;
+  report.replaceChildren(...(fresh?.getElementById("report")?.childNodes ?? []));
+  // Otherwise choosing the same file, once corrected, would count as no change.
+  if (report.querySelector(".bad")) target.value = "";
 });
 
 document.addEventListener("keydown", (event) => {
