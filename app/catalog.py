@@ -1,5 +1,6 @@
 """The baselines and accounts on disk, and the job that they make of a ticket."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -63,6 +64,18 @@ class Catalog:
 
     def vendors(self) -> list[str]:
         return list(self._paths)
+
+    def loaded(self) -> list[Baseline]:
+        return [baseline for vendor, baseline in self._baselines.items() if vendor in self._paths]
+
+    def knows(self, scope: str, name: str) -> bool:
+        """Is there a `vendor`, `site` (VENDOR/SITE) or `account` of that name?"""
+        if scope != "site":
+            return name in (self._accounts if scope == "account" else self._paths)
+        vendor, _, site = name.partition("/")
+        with suppress(Stop, BadInput):
+            return site in self.baseline(vendor).sites
+        return False
 
     def path(self, vendor: str) -> Path:
         return self._paths[vendor]

@@ -11,8 +11,8 @@ from sqlalchemy import Connection, Row
 from agents.graph import run_graph
 from agents.state import State
 from app.limits import Limits
-from app.rehearsal import rehearse
-from app.store.accounts import refuse_if_stopped, stop_account
+from app.rehearsal import diagnosis_of, rehearse
+from app.store.accounts import refuse_if_stopped
 from app.store.bars import refuse_if_barred, refuse_if_over, take_turn
 from app.store.database import UNAVAILABLE, Database
 from app.store.incidents import file_by_reason
@@ -24,8 +24,7 @@ from app.store.tickets import record_findings, result_of
 from app.store.timeline import add_screenshots
 from app.store.verdicts import store_verdict
 from app.workshop import Workshop, login_of
-from domain.diagnosis import Diagnosis
-from domain.errors import BadInput, Stop
+from domain.errors import BadInput, Requeue, Stop
 from domain.events import Event
 from domain.intent import Standing
 from domain.outcome import Outcome, Reason, Result, Verdict
@@ -75,12 +74,19 @@ async def _attempt(workshop: Workshop, ticket: Ticket) -> Result:
             return held
         row, standing, wait = held
         ledger = StoredLedger(database, row, job, limits, standing)
-        async with _holding(database, row, ledger):
-            await asyncio.sleep(wait)
-            state = await run_graph(workshop.context(job, ledger))
-        result = await database.write(_keep_findings, workshop, job, state, monotonic() - began)
-        workshop.on_walked(job)
-        return result
+        try:
+            async with _holding(database, row, ledger):
+                await asyncio.sleep(wait)
+                state = await run_graph(workshop.context(job, ledger))
+            return await database.write(_keep_findings, workshop, job, state, monotonic() - began)
+        except (Requeue, *UNAVAILABLE):
+            raise
+        except Exception as error:
+            job.note("own_fault", f"{type(error).__name__}: {error}")
+            stop = Stop(Reason.AGENT_FAULT, f"parkmend itself failed ({type(error).__name__}).")
+            return await database.write(_keep_fault, job, stop, concluded=ledger.concluded)
+        finally:
+            workshop.on_walked(job)
 
 
 def _take(connection: Connection, job: Job, limits: Limits) -> Result | tuple[Row[Any], Standing, float]:
@@ -104,7 +110,7 @@ def _end_unwalked(connection: Connection, row: Row[Any], standing: Standing, sto
         reason = Reason.UNPROVEN_WRITE if standing.unproven else Reason.PARTIAL_QUANTITY
         verdict = Verdict(reason, f"Something was sent for this ticket earlier. {stop}", standing.credited)
     store_verdict(connection, row, verdict)
-    diagnosis = Diagnosis(kind=stop.reason.suggests, confidence=0.95, summary=str(stop))
+    diagnosis = diagnosis_of(stop)
     is_news = not row.attempts or row.reason_code != verdict.reason
     if is_news:
         cause = Reason.LOGIN_REJECTED if stop.reason is Reason.ACCOUNT_STOPPED else stop.reason
@@ -138,12 +144,20 @@ async def _holding(database: Database, row: Row[Any], ledger: StoredLedger) -> A
             await asyncio.sleep(1)
 
 
+def _keep_fault(connection: Connection, job: Job, stop: Stop, *, concluded: bool) -> Result:
+    """A fault in the analysis leaves the outcome as it is."""
+    if not concluded:
+        turn_away(connection, job.ticket.ticket_id, stop)
+    spent: dict[str, Any] = {"model_calls": job.model_calls, "cost_usd": job.cost_usd}
+    return record_findings(
+        connection, job.ticket.ticket_id, diagnosis=diagnosis_of(stop), timeline=job.events, **spent
+    )
+
+
 def _keep_findings(
     connection: Connection, workshop: Workshop, job: Job, state: State, seconds: float
 ) -> Result:
     verdict = state.verdict
-    if verdict and Reason.LOGIN_REJECTED in (verdict.reason, verdict.cause):
-        stop_account(connection, job.account)
     verified = bool(verdict and verdict.outcome is Outcome.APPLIED)
     lessons = lessons_of(job, verified=verified)
     store_lessons(connection, job, lessons)

@@ -40,14 +40,18 @@ async def rehearse(workshop: Workshop, ticket: Ticket) -> Result:
             if Reason.LOGIN_REJECTED in (verdict.reason, verdict.cause):
                 await database.write(stop_account, job.account)
     except Stop as stop:
-        diagnosis = Diagnosis(kind=stop.reason.suggests, confidence=0.95, summary=str(stop))
-        return _unstored(ticket, Verdict(stop.reason, str(stop)), diagnosis)
+        return _unstored(ticket, Verdict(stop.reason, str(stop)), diagnosis_of(stop))
     spent = {
         "model_calls": job.model_calls,
         "cost_usd": job.cost_usd,
         "seconds": round(monotonic() - began, 3),
     }
     return _unstored(ticket, verdict, state.diagnosis).model_copy(update=spent)
+
+
+def diagnosis_of(stop: Stop) -> Diagnosis:
+    """For an attempt that ended with nothing to analyse."""
+    return Diagnosis(kind=stop.reason.suggests, confidence=0.95, summary=str(stop))
 
 
 def _prepare(connection: Connection, job: Job, limits: Limits) -> Standing:

@@ -1,5 +1,6 @@
 """Settings, from the environment or `.env`."""
 
+import re
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -40,7 +41,12 @@ def load(section: type[AnySection]) -> AnySection:
     try:
         return section()
     except ValidationError as error:
-        faults = [f"PARKMEND_{'.'.join(map(str, e['loc'])).upper()}: {e['msg']}" for e in error.errors()]
+        faults = [
+            "".join(f"PARKMEND_{name}: ".upper() for name in each["loc"][:1])
+            + each["msg"].removeprefix("Value error, ")
+            for each in error.errors()
+        ]
         raise BadInput("; ".join(faults)) from None
     except SettingsError as error:
-        raise BadInput(str(error)) from None
+        name = re.sub(r'.*field "(\w+)".*', r"PARKMEND_\1", str(error)).upper()
+        raise BadInput(f'{name}: not JSON; write it like {{"name": value}}') from None

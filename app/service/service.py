@@ -5,7 +5,8 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from app.intake import arrivals_of
-from app.settings import Settings
+from app.service.logged_tickets import LogSettings
+from app.settings import Settings, load
 from app.store.tickets import add_tickets
 from app.workshop import Workshop, open_workshop
 from domain.ticket import Ticket
@@ -19,6 +20,7 @@ class Service:
         self.settings = workshop.settings
         self.database = workshop.database
         self.catalog = workshop.catalog
+        self.log_settings = load(LogSettings)
         self.work_is_due = asyncio.Event()
 
     async def accept(self, tickets: Sequence[Ticket]) -> int:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Connection, delete, select
 
-from app.store.database import upsert
+from app.store.database import put
 from app.store.tables import stopped_accounts
 from domain.account import Account
 from domain.errors import Stop
@@ -16,8 +16,7 @@ from domain.outcome import Reason
 def stop_account(connection: Connection, account: Account) -> None:
     salt = secrets.token_hex(8)
     values = {"salt": salt, "mark": _mark(account, salt), "stopped_at": datetime.now(UTC)}
-    insert = upsert(connection, stopped_accounts).values(account=account.key, **values)
-    connection.execute(insert.on_conflict_do_update(index_elements=["account"], set_=values))
+    put(connection, stopped_accounts, {"account": account.key}, values)
 
 
 def resume_account(connection: Connection, key: str) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -25,6 +26,7 @@ POSTGRES_OPTIONS = {
     "tcp_user_timeout": 10_000,
     "options": "-c idle_in_transaction_session_timeout=20s",
 }
+_THREADS = 5
 _MIGRATION_LOCK = 7_265_001
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
@@ -55,10 +57,17 @@ class Database:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         options = {"timeout": 30, "isolation_level": None} if self.is_sqlite else POSTGRES_OPTIONS
         self.engine = create_engine(
-            url, connect_args=options, pool_pre_ping=not self.is_sqlite, hide_parameters=True
+            url,
+            connect_args=options,
+            pool_pre_ping=not self.is_sqlite,
+            hide_parameters=True,
+            pool_size=2 * _THREADS,
         )
         # SQLite's own wait for its one writer sleeps and is unfair.
         self._writer: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()
+        # Apart, so that a read never queues behind writes. Together they fit the engine's pool.
+        self._reading = ThreadPoolExecutor(_THREADS, "database-read")
+        self._writing = ThreadPoolExecutor(1 if self.is_sqlite else _THREADS, "database-write")
         if self.is_sqlite:
             event.listen(self.engine, "connect", _make_durable)
         try:
@@ -81,7 +90,7 @@ class Database:
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Value:
-        return await asyncio.to_thread(_inside, self.transaction, lambda c: work(c, *args, **kwargs))
+        return await _run(self._writing, self.transaction, lambda c: work(c, *args, **kwargs))
 
     async def read(
         self,
@@ -89,9 +98,11 @@ class Database:
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Value:
-        return await asyncio.to_thread(_inside, self.engine.connect, lambda c: work(c, *args, **kwargs))
+        return await _run(self._reading, self.engine.connect, lambda c: work(c, *args, **kwargs))
 
     def close(self) -> None:
+        self._reading.shutdown()
+        self._writing.shutdown()
         self.engine.dispose()
 
     def _migrate(self) -> None:
@@ -122,11 +133,22 @@ def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.I
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
-def _inside(
-    scope: Callable[[], AbstractContextManager[Connection]], work: Callable[[Connection], Value]
+def put(connection: Connection, table: Table, key: dict[str, Any], values: dict[str, Any]) -> None:
+    """Adds the row of that primary key, or changes it."""
+    insert = upsert(connection, table).values({**key, **values})
+    connection.execute(insert.on_conflict_do_update(index_elements=list(key), set_=values))
+
+
+async def _run(
+    threads: ThreadPoolExecutor,
+    scope: Callable[[], AbstractContextManager[Connection]],
+    work: Callable[[Connection], Value],
 ) -> Value:
-    with scope() as connection:
-        return work(connection)
+    def inside() -> Value:
+        with scope() as connection:
+            return work(connection)
+
+    return await asyncio.get_running_loop().run_in_executor(threads, inside)
 
 
 def _make_durable(connection: Any, _: object) -> None:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 from sqlalchemy import Row as StoredRow
 
 from app.limits import Limits
+from app.store.accounts import stop_account
 from app.store.bars import refuse_if_barred, refuse_if_capped
 from app.store.database import UNAVAILABLE, Database
 from app.store.leases import lock_ticket
@@ -126,8 +127,15 @@ class StoredLedger:
     async def conclude(self, verdict: Verdict) -> None:
         if verdict.reason is Reason.DRY_RUN:
             verdict = replace(verdict, reason=Reason.SHADOW_MODE)
-        later = timedelta(seconds=self._limits.recheck_seconds)
-        await self._change(lambda c, ticket: store_verdict(c, ticket, verdict, recheck_after=later))
+
+        def store(connection: Connection, ticket: StoredRow[Any]) -> None:
+            # Before the account is let go of, or another worker would try the password again.
+            if Reason.LOGIN_REJECTED in (verdict.reason, verdict.cause):
+                stop_account(connection, self._job.account)
+            later = timedelta(seconds=self._limits.recheck_seconds)
+            store_verdict(connection, ticket, verdict, recheck_after=later)
+
+        await self._change(store)
         self.concluded = True
 
     async def _toward_send(self, work: Callable[[Connection, StoredRow[Any]], Value]) -> Value:

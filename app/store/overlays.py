@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select
 
-from app.store.database import upsert
+from app.store.database import put
 from app.store.tables import overlays
 from baselines.diff import script_differences
 from baselines.recorded import Script
@@ -61,8 +61,7 @@ def store_lessons(connection: Connection, job: Job, lessons: dict[Step, Script |
             "script": script.model_dump(exclude_defaults=True),
             "learned_at": datetime.now(UTC),
         }
-        insert = upsert(connection, overlays).values(**key, **values)
-        connection.execute(insert.on_conflict_do_update(index_elements=list(key), set_=values))
+        put(connection, overlays, key, values)
 
 
 def _of_baseline(job: Job) -> ColumnElement[bool]:

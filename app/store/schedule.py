@@ -32,9 +32,9 @@ _WAITS = {
     Reason.PAGE_CHANGED: HOUR,
     Reason.API_CHANGED: HOUR,
     Reason.AGENT_FAULT: HOUR,
-    # A vendor that leaves shadow mode gets no flood of old tickets, which people have dealt with.
-    Reason.SHADOW_MODE: None,
+    Reason.SHADOW_MODE: None,  # Until the service starts with the vendor out of shadow mode.
 }
+_PARTLY_DONE = (Reason.PARTIAL_QUANTITY, Reason.SURPLUS_ROWS)
 
 
 def next_attempt(ticket: Row[Any], reason: Reason, now: datetime) -> datetime | None:
@@ -42,6 +42,8 @@ def next_attempt(ticket: Row[Any], reason: Reason, now: datetime) -> datetime | 
     backoff = max((now - ticket.received_at) / 4, SOONEST)
     if reason is Reason.UNPROVEN_WRITE:
         return now + min(backoff, HOUR if now < ticket.deadline else REMIND_EVERY)  # To read, not to send.
+    if ticket.cancel_requested and reason not in _PARTLY_DONE and not reason.outcome.final:
+        return now
     if reason is Reason.QUIET_PERIOD:
         return max(ticket.quiet_until or now, now)
     wait = _WAITS.get(reason, min(backoff, LATEST) if reason.outcome is Outcome.WAITING else None)

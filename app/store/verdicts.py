@@ -11,6 +11,8 @@ from app.store.tables import intents
 from domain.intent import IntentState
 from domain.outcome import Outcome, Reason, Verdict
 
+COUNTS_AS_SENT = intents.c.state.in_((IntentState.SENT, IntentState.VERIFIED))
+
 
 def store_verdict(
     connection: Connection, ticket: Row[Any], verdict: Verdict, *, recheck_after: timedelta | None = None
@@ -41,8 +43,8 @@ def store_verdict(
 
 def was_sent(connection: Connection, ticket_id: str) -> bool:
     """Did anything leave that the site has not refused?"""
-    counts = intents.c.state.in_((IntentState.SENT, IntentState.VERIFIED))
-    return connection.scalar(select(intents.c.id).filter_by(ticket_id=ticket_id).where(counts)) is not None
+    query = select(intents.c.id).filter_by(ticket_id=ticket_id).where(COUNTS_AS_SENT)
+    return connection.scalar(query) is not None
 
 
 def _is_news(ticket: Row[Any], reason: Reason, now: datetime) -> bool:
