@@ -1,17 +1,14 @@
 from agents.context import Context
 from agents.state import State, Update
 from agents.steps.ending import step
-from domain.diagnosis import Difference, Kind
+from tools.api.empty_search import note_found_by_page
 
 
 @step("search")
 async def search(state: State, context: Context) -> Update:
     read = await fresh_read(context)
     if state.unlisted:
-        why = "it lists no car where the page does"
-        context.job.missing.append(
-            Difference(kind=Kind.API_CHANGED, step="search", what="call broken", after=why)
-        )
+        note_found_by_page(context.job)
     return {**read, "unlisted": False}
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from app.catalog import Catalog
-from domain.errors import Stop
+from domain.errors import BadInput, Stop
 from domain.ticket import Ticket
 from sandbox.portals import GridPortal, Response, Route, Stage
 from sandbox.portals.api_baselines import api_baseline
@@ -171,6 +171,43 @@ async def test_a_car_that_the_list_shows_as_gone_is_refused(site):
     assert site.lot.writes == []
 
 
+async def test_a_listed_car_with_no_plate_does_not_hide_ours(site):
+    site.lot.park(PLATE)
+    alter_json(site, Stage.SEARCH, lambda cars: [{"id": 1, "plate": None}, *cars])
+    assert (await site.recover()).outcome == "applied"
+
+
+@pytest.mark.families("classic")
+async def test_a_row_of_headings_is_no_discount(site):
+    site.lot.park(PLATE)
+    alter_html(site, Stage.CAR, "<tbody>", "<tbody><tr><th>할인권</th><th>등록자</th></tr>")
+    assert (await site.recover()).outcome == "applied"
+
+
+@pytest.mark.parametrize(
+    ("said", "code"),
+    [
+        ("시스템 점검 중입니다", "site_down"),
+        ("인증번호를 입력하세요", "login_challenge"),
+        ("E12", "login_rejected"),
+    ],
+)
+async def test_a_failed_login_that_no_rule_names_is_read_by_its_words(site, said, code):
+    alter(site, Stage.LOGIN, lambda *_: Response.json({"error": said}))
+    assert (await site.recover()).reason_code == code
+    assert len(site.lot.requests) == 1
+
+
+@pytest.mark.parametrize(("has_rule", "code"), [(True, "api_changed"), (False, "login_rejected")])
+async def test_a_strange_answer_to_the_password_is_a_rejection_unless_a_rule_describes_one(
+    site, has_rule, code
+):
+    if not has_rule:
+        site.edit(lambda api: api["login"][0].pop("rules"))
+    alter(site, Stage.LOGIN, lambda *_: Response.json({"code": 7}))
+    assert (await site.recover()).reason_code == code
+
+
 async def test_two_coupons_of_one_name_go_to_a_person(site):
     site.lot.coupon("night-pass").label = "종일권"
     site.lot.park(PLATE)
@@ -180,7 +217,11 @@ async def test_two_coupons_of_one_name_go_to_a_person(site):
 
 async def test_a_misspelt_value_is_named_before_any_request(site):
     site.edit(lambda api: api["search"][1]["form"].update(id="{carid}"))
-    assert 'has no "carid"' in (await site.recover()).reason
+    try:
+        complaint = (await site.recover()).reason
+    except BadInput as error:
+        complaint = str(error)
+    assert 'has no "carid"' in complaint
     assert site.lot.requests == []
 
 

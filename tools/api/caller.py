@@ -57,8 +57,6 @@ class Caller:
             following = self._redirected(call, request, page, location, passage)
             if following is None:
                 return page, None
-            if logging_in and origin_of(following.url) != origin_of(request.url):
-                headers = {}
             request, earlier = following, page
             passage = Passage.READ if passage is Passage.READ else Passage.ONCE
         raise Unreadable("it redirects without end")
@@ -73,7 +71,7 @@ class Caller:
             raise Unreadable("it redirects to no address") from None
         if not call.writes:
             self._require_own(target.url)
-        if not (not call.writes if call.follow is None else call.follow):
+        if call.follow is False or (call.writes and not call.follow):
             return None
         if page.reply.status in _KEEPS_METHOD:
             return replace(request, url=target.url) if passage is Passage.READ else None

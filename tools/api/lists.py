@@ -42,7 +42,10 @@ def visit_in(car: Car, scope: Page | Item, job: Job) -> Visit:
 
 
 def listed_cars(cars: Cars, page: Page, job: Job) -> list[tuple[Visit, Item]]:
-    return [(visit_in(cars, item, job), item) for item in _rows(cars, page, "cars")]
+    rows = _rows(cars, page, "cars")
+    # A car that the camera missed has no plate. If none has one, the list has changed.
+    with_plate = [item for item in rows if find(cars.plate, item) is not None]
+    return [(visit_in(cars, item, job), item) for item in with_plate or rows]
 
 
 def listed_offers(coupons: Coupons, page: Page) -> list[Offer]:

@@ -23,6 +23,7 @@ LOGIN_FAILURES: dict[Meaning | None, tuple[Reason, str]] = {
 }
 MOVED = (404, 405, 410)
 MAX_MESSAGE = 200
+_CLOSED = messages.words("점검|일시적|maintenance|unavailable")
 
 
 def by_rules(rules: Sequence[Rule], page: Page) -> Meaning | None:
@@ -50,9 +51,9 @@ def refusal_in(api: ApiSteps, page: Page, meaning: Meaning | None) -> Reason | N
 
 
 def failed_login(api: ApiSteps, page: Page) -> Meaning | None:
-    """Why the password earned no session, where no rule says. None if the call itself seems broken."""
+    """Why the password earned no session, where no rule says. None if it was never judged."""
     reply, said = page.reply, message_in(api, page)
-    if reply.status in MOVED:
+    if reply.status in MOVED or _CLOSED.search(said):
         return None
     if messages.TAKE_OVER.search(said):
         return "in_use"
@@ -60,7 +61,10 @@ def failed_login(api: ApiSteps, page: Page) -> Meaning | None:
         return "challenge"
     if messages.LOGIN_REJECTED.search(said) or reply.asks_for_login or reply.is_error:
         return "rejected"
-    return None
+    # Where the baseline does not say what a rejection looks like, this may be one, and more tries would lock it.
+    is_described = any(rule.means == "rejected" for call in api.login for rule in call.rules)
+    is_blank = not reply.text.strip() and "location" not in reply.headers
+    return None if is_described or is_blank or any(map(_CLOSED.search, page.lines)) else "rejected"
 
 
 def errors_shown(page: Page) -> list[str]:

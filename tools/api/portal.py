@@ -11,6 +11,7 @@ from domain.history import Row
 from domain.labels import is_label, without_stock
 from domain.outcome import Reason
 from domain.visits import SAME_ENTRY, Visit, choose_visit
+from tools.api.empty_search import doubted
 from tools.api.lists import listed_cars, listed_discounts, listed_offers, our_rows, visit_in
 from tools.api.meaning import MOVED, message_in, refusal_in
 from tools.api.reading import Item, Page, Unreadable, find, kept
@@ -134,10 +135,7 @@ class ApiPortal:
                     raise
                 misses.append(miss)
         worst = max(misses, key=lambda miss: miss.reason is Reason.NEAR_PLATE)
-        if not self._saw_cars:
-            # A search whose field was renamed finds nothing too. The browser, if there is one, can tell.
-            raise Lost(str(worst), missing=self._walk.page.call, reason=worst.reason)
-        raise worst
+        raise worst if self._saw_cars else doubted(self._job, worst)
 
     def _entry_days(self) -> list[date]:
         job, entered = self._job, self._job.ticket.entered_at

@@ -128,7 +128,8 @@ def holds(condition: Condition | None, scope: Page | Item) -> bool:
 def items(rows: Rows, page: Page, what: str) -> list[Item]:
     """No rows is an answer only from a JSON list, or beside the site's own sign of an empty one."""
     if rows.css:
-        found = [Item(page, element=node) for node in (page.element.css(rows.css) if page.element else ())]
+        nodes = page.element.css(rows.css) if page.element else []
+        found = [Item(page, element=node) for node in nodes if node.tag != "tr" or node.css_first("td")]
     elif isinstance(listed := _search(str(rows.json_), page), list):
         return [Item(page, document) for document in listed]
     else:

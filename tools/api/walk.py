@@ -42,11 +42,11 @@ class Walk:
         self.values = Values(job, known, wire.charset)
         self.page = _NO_PAGE  # The last reply.
         self._logged_in_here = False
-        self._password_sent = False
+        self._password_in_doubt = False
 
     @contextmanager
     def step(self, step: Step) -> Iterator[None]:
-        self.gate.step, self._password_sent = step, False
+        self.gate.step, self._password_in_doubt = step, False
         self._logged_in_here |= step == "login"
         try:
             yield
@@ -61,7 +61,7 @@ class Walk:
 
     async def send(self, call: ApiCall, passage: Passage) -> Meaning | None:
         self.page = _NO_PAGE
-        self._password_sent |= "password" in call.uses
+        self._password_in_doubt |= "password" in call.uses
         self.page, meaning = await self._caller.call(call, self.values, passage)
         if meaning == "logged_out":
             self._session.forget()
@@ -82,6 +82,8 @@ class Walk:
             (self._session.values if lasting else self.kept)[name] = value
             if lasting or call.keep[name].header or call.keep[name].cookie:
                 self._job.redact.add_token(value)
+        if call.expect or call.keep:
+            self._password_in_doubt = False
 
     def new_errors(self) -> list[str]:
         """Words of error in the last reply that the healthy site did not show."""
@@ -123,7 +125,7 @@ class Walk:
     def _explain(self, fault: str) -> Stop:
         """A reply that does not fit is a change of the site only once the passing causes are ruled out."""
         page, reply, logging_in = self.page, self.page.reply, self.gate.step == "login"
-        if logging_in and self._password_sent and (failure := failed_login(self._api, page)):
+        if logging_in and self._password_in_doubt and (failure := failed_login(self._api, page)):
             return Stop(*LOGIN_FAILURES[failure])
         if not logging_in and reply.asks_for_login:
             self._session.forget()
