@@ -50,6 +50,7 @@ class Recording(Strict):
     questions: list[str] = []
     # The coupons that were offered, or listed as applied, each with the words that stood beside it.
     labels: dict[str, list[str]] = {}
+    noise: list[str] = []  # Calls that fail, and errors that show, on the healthy site too.
     hosts: list[str] = []  # Other origins from which the page loaded something.
 
 

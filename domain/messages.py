@@ -53,6 +53,9 @@ PASSWORD_CHANGE = words(
     r"(비밀번호|패스워드|암호).{0,25}(변경|바꾸|바꿔|만료|재설정)|새 비밀번호|(change|update|reset|new).{0,12}password|password.{0,25}(expire|chang|old)"
 )
 TERMS = words(r"약관|동의|\bterms\b|\bagree|consent")
+SUCCESS = words(
+    r"(등록|적용|할인|처리|저장|지급|발급)[이가]? (완료 )?(되었|됐|하였|했)|(등록|적용|처리) 완료|success|\b(applied|saved|added)\b(?!\?)"
+)
 QUESTION = words(r"\?|겠습니까|할까요|하시겠|할래요|are you sure")
 
 _IRREVERSIBLE = words(
@@ -65,6 +68,8 @@ _UNDOES = words(
 _APPLIES = words(
     r"적용|등록|할인|저장|지급|발급|부여|사용|쿠폰|\b(apply|regist\w*|add|save|grant|issue|submit|discount|coupon|use)\b|適用|登録"
 )
+_CANCELS = words(r"취소|삭제|해제|철회|회수|초기화|탈퇴|cancel|delet|remov|revok|reset")
+_GO_ON = words(r"(정말|이대로)? (계속|진행|계속 진행|확정|처리) (하시겠습니까|할까요)\??|(are you sure|continue|proceed)\?")
 _AGAIN = words(r"이미|중복|한 번 더|다시|또 |already|again|another|duplicate")
 
 
@@ -90,3 +95,12 @@ def asks_to_apply(text: str, *, repeat_is_meant: bool) -> bool:
     if is_risky(text) or (_AGAIN.search(text) and not repeat_is_meant):
         return False
     return bool(_APPLIES.search(text))
+
+
+def undoes(text: str) -> bool:
+    """The gravest of the risky questions, which not even a person's own steps may accept."""
+    return bool(_CANCELS.search(_IRREVERSIBLE.sub(" ", text)) or TAKE_OVER.search(text))
+
+
+def only_asks_to_go_on(text: str) -> bool:
+    return bool(_GO_ON.fullmatch(text.strip()))

@@ -42,12 +42,13 @@ class Exchange:
     passage: Passage
     after_choice: bool
     reply: Reply | None = None
+    is_page: bool = False  # It loads a document, where other calls answer a script.
 
 
 class Gate:
     def __init__(self, job: Job, recordings: list[Recording]) -> None:
         self._job = job
-        self._reads = {str(c) for r in recordings for c in r.calls if not c.writes}
+        self._replies = {str(c): c.reply for r in recordings for c in r.calls if not c.writes}
         self._writes = [c for r in recordings for c in r.calls if c.writes]
         self._own_origins = {origin_of(url) for url in (job.site.url, *job.site.hosts, *job.baseline.hosts)}
         self._seen_origins = {host for recording in recordings for host in recording.hosts}
@@ -83,6 +84,12 @@ class Gate:
     def is_own(self, url: str) -> bool:
         """May it be given the password?"""
         return origin_of(url) in self._own_origins or _upgraded_from(url) in self._own_origins
+
+    def leaks_password(self, call: Call) -> bool:
+        # The site's own API often answers on another port, and `capture` has seen it there.
+        if self.is_own(call.url) or urlsplit(call.url).hostname == urlsplit(self._job.site.url).hostname:
+            return False
+        return self._job.redact.holds_password(f"{call.url} {call.fields}")
 
     def reaches(self, url: str) -> bool:
         if self.is_own(url):
@@ -136,7 +143,12 @@ class Gate:
         return list(shapes.values())
 
     def is_recorded_read(self, shape: CallShape) -> bool:
-        return str(shape) in self._reads
+        return str(shape) in self._replies
+
+    def is_garbled(self, exchange: Exchange) -> bool:
+        """A read that is on record as giving JSON gave something else."""
+        reply = exchange.reply
+        return bool(self._replies.get(str(exchange.shape))) and reply is not None and reply.json is None
 
     def single_out_write(self) -> None:
         """After a capture, in which every call passed: which of them was the write?"""
@@ -158,17 +170,21 @@ class Gate:
         call, shape = exchange.call, exchange.shape
         if not self.reaches(call.url):
             return Passage.BLOCKED
-        if not self._may_hold_password(call.url) and self._job.redact.holds_password(
-            f"{call.url} {call.fields}"
-        ):
+        if self.leaks_password(call):
             raise Stop(Reason.HOST_MOVED, f"The page sends the password to {origin_of(call.url)}.")
         if declared is Passage.WRITE:
             return await self._pass_as_write(exchange)
-        if declared or self._job.mode is Mode.CAPTURE:
-            return declared or self._while_capturing(exchange)
+        if declared:
+            return declared
+        if self._job.mode is Mode.CAPTURE:
+            if self.coupon_chosen and not is_idle_traffic(shape):
+                await self._mark()
+            return self._while_capturing(exchange)
         is_read = self.is_recorded_read(shape)
         is_write = any(shape.is_same(write) for write in self._writes)
-        if is_write and not (is_read and not self.committing):
+        # Where search and apply have one shape, the moment and the coupon tell them apart.
+        is_due = self.coupon_chosen and not self.write and (self.committing or self._names_coupon(call))
+        if is_write and (is_due or not is_read):
             return await self._pass_as_write(exchange)
         if is_read and not is_write:
             return Passage.READ if self.step != "login" or call.method == "GET" else Passage.ONCE
@@ -262,10 +278,6 @@ class Gate:
                     exchange.reply.json, lambda value: plates_in(value) == [job.ticket.plate]
                 )
                 self.coupon.note_records(exchange.reply.json, lambda value: is_label(value, job.coupon.label))
-
-    def _may_hold_password(self, url: str) -> bool:
-        # The site's own API often answers on another port, and `capture` has seen it there.
-        return self.is_own(url) or urlsplit(url).hostname == urlsplit(self._job.site.url).hostname
 
     def _names_coupon(self, call: Call) -> bool:
         label = self._job.coupon.label

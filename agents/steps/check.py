@@ -41,11 +41,12 @@ async def check(state: State, context: Context) -> Update:
     if not answer.refusal and not answer.logged_out:
         raise Stop(Reason.UNPROVEN_WRITE, "Fresh reads of the site do not show it.")
     ledger.settle(IntentState.REFUSED)
-    if answer.refusal:
+    if answer.refusal and (not answer.mendable or state.resends >= MAX_RESENDS):
         raise Stop(answer.refusal, f"The site refused: {answer.said}")
     if state.resends >= MAX_RESENDS:
         raise Stop(Reason.SESSION_LOST, "The site ends the session at each write, and stores nothing.")
-    job.note("write_turned_away", "The session had ended, and a read after a new login shows nothing new.")
+    why = answer.said if answer.refusal else "The session had ended."
+    job.note("write_turned_away", f"{why} A fresh read shows nothing new.")
     return {**read, "resends": state.resends + 1}
 
 

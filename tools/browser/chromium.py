@@ -24,8 +24,10 @@ ARGUMENTS = (
     "--disable-component-update",
     "--disable-sync",
     "--disable-quic",
-    # A page that the gate fulfils has no address, so Chromium would take its own site for a private network.
-    "--disable-features=LocalNetworkAccessChecks",
+    # Chromium gets no network of its own. The gate is the only way out, even if this process dies.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
 HOW_TO_INSTALL = (
     "run `python -m playwright install chromium`, install your system's chromium package, "

@@ -1,0 +1,51 @@
+"""What the site said to the write. It can refuse one, and never proves one."""
+
+from urllib.parse import unquote
+
+from domain import messages
+from domain.outcome import Reason
+from tools.browser.stage import Moment, Stage
+from tools.portal import Answer
+
+_MAX_MESSAGE = 200
+
+
+def answer_to(stage: Stage, since: Moment) -> Answer:
+    replies = [each.reply for each in stage.calls_since(since) if each.reply]
+    write = stage.gate.write
+    reply = write.reply if write else None
+    if write and (reply is None or reply.is_outage):
+        return Answer(said="The write got no clear reply.")
+    # A question decides nothing, and a bare word such as 품절 is a label.
+    said = [
+        line
+        for line in stage.said_since(since)
+        if 3 < len(line) < _MAX_MESSAGE and not messages.QUESTION.search(line)
+    ]
+    told = stage.questions.heard[since.heard :] + (
+        [reply.said, *map(unquote, reply.headers.values())] if reply else []
+    )
+    redact = stage.job.redact
+    if any(map(messages.SUCCESS.search, told)) or any(_reports_success(line) for line in said):
+        return Answer()
+    for line in (*said, *told):
+        if refusal := messages.refusal_in(line):
+            return Answer(refusal, said=redact(line)[:_MAX_MESSAGE])
+    if asked := next((line for line in (*said, *told) if messages.MEMO_REQUIRED.search(line)), None):
+        mendable = not stage.memo_asked and not stage.capturing
+        return Answer(Reason.SITE_DECLINED, mendable=mendable, said=redact(asked)[:_MAX_MESSAGE])
+    turned_away = stage.shows_login() or any(
+        each.asks_for_login
+        for each in ([reply] if reply else replies)
+        if each.json is not None or each.status != 200 or not (write and write.is_page)
+    )
+    return Answer(logged_out=turned_away, said=redact(" ".join(said[:2]))[:_MAX_MESSAGE])
+
+
+def _reports_success(line: str) -> bool:
+    """A heading such as "Applied discounts" reports nothing."""
+    return (
+        bool(messages.SUCCESS.search(line))
+        and not messages.refusal_in(line)
+        and (line[-1] in ".!다" or "success" in line.casefold())
+    )

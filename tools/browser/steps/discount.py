@@ -1,0 +1,280 @@
+"""Chooses the coupon by its whole name, and presses on until the gate has seen the one write."""
+
+from baselines.actions import Action
+from domain import messages
+from domain.errors import SessionExpired, Stop
+from domain.labels import whole
+from domain.outcome import Reason
+from tools.browser.hands import Stale
+from tools.browser.screen import PATIENT, THOROUGH
+from tools.browser.stage import Moment
+from tools.browser.steps.answer import answer_to
+from tools.browser.steps.offers import Choice, CouponWalk
+from tools.browser.trail import UNNAMED
+from tools.matching.controls import candidates, fit, winner
+from tools.matching.dom import Node
+from tools.matching.fingerprint import form_of, label_of, name_of
+from tools.matching.layers import asks, closers, declining, open_layers, prompt_around
+from tools.matching.purpose import SAYS, YES, Purpose, chooses_coupon
+from tools.matching.rows import ids_in, innermost, is_harmless
+from tools.portal import Answer
+
+_MAX_ADDED_PRESSES = 3
+_REQUIRED = messages.words(r"\*|필수|required")
+
+
+class MemoAsked(Exception):
+    """The page wants a memo, and nothing was sent. The step begins again with one."""
+
+
+class DiscountWalk(CouponWalk):
+    _chosen: Moment | None = None
+    _committed = False
+    _answer: Answer | None = None
+
+    async def run(self) -> Answer:
+        self.trail.note_outline()
+        await self.perform_all()
+        return self.answer()
+
+    def answer(self) -> Answer:
+        self._answer = self._answer or answer_to(self.stage, self._chosen or self.stage.now())
+        return self._answer
+
+    async def perform(self, action: Action, purpose: Purpose) -> None:
+        gate = self.stage.gate
+        if self._committed:
+            return await self._close_result(action, purpose)
+        if gate.write:
+            self.trail.note_repair(f"{action} is no longer needed")
+        else:
+            gate.committing = action.commits
+            if chooses_coupon(action):
+                await self.choose(action, await self.find_choice(action))
+            else:
+                await self._before_press(purpose)
+                await super().perform(action, purpose)
+        if action.commits:
+            await self._see_through()
+        return None
+
+    async def choose(self, action: Action, choice: Choice) -> None:
+        """From here on, one request may be the write."""
+        stage = self.stage
+        self.require_usable(choice)
+        if await self.fill_new_memo():
+            choice = await self.find_choice(action)
+        for row in choice.rows:
+            stage.gate.coupon.note(ids_in(row), ours=row is choice.offer.row)
+        if open_layers(stage.view):
+            await self.obstacles.uncover(choice.target.closest("select") or choice.target)
+        self._chosen = stage.now()
+        stage.gate.coupon_chosen = True
+        try:
+            await self.select_row(action, choice.rows, choice.offer.row, choice.target)
+        except Stale:
+            stage.gate.coupon_chosen = False
+            raise
+
+    def is_eligible(self, node: Node, purpose: Purpose) -> bool:
+        """Every coupon's row can have a button that says apply. Ours has been pressed, and the rest never are."""
+        if not super().is_eligible(node, purpose):
+            return False
+        if purpose is not Purpose.APPLY:
+            return not node.is_control or not self._names_a_coupon(node)
+        rows = [
+            again
+            for row in (*self.rows, *self.stage.history, *self.stage.listed_cars)
+            if (again := self.stage.view.again(row))
+        ]
+        repeats = node.key in self.touched and prompt_around(node) is None
+        return not (
+            repeats or declining(node) or self._names_a_coupon(node) or any(row.holds(node) for row in rows)
+        )
+
+    async def probe(self, action: Action, purpose: Purpose, heal: bool) -> Node | None:
+        if purpose is Purpose.APPLY and self.stage.gate.write:
+            return None
+        found = await super().probe(action, purpose, False)
+        if found or not heal:
+            return found
+        if purpose is Purpose.APPLY and action.click and (yes := self._yes_to_our_question()):
+            recorded = self.trail.prints.get(action.target)
+            if recorded is None or recorded.layer:
+                return yes
+        return await super().probe(action, purpose, True)
+
+    async def can_do_without(self, action: Action, purpose: Purpose) -> bool:
+        if purpose is Purpose.APPLY:
+            return (
+                action.commits or self.stage.gate.marked or self._says_no() or await self.is_next_in_sight()
+            )
+        return await super().can_do_without(action, purpose)
+
+    async def fill_new_memo(self) -> bool:
+        """Only where the site wants one: a field that we were not told of may belong to something else."""
+        if self.stage.capturing or any(
+            action.fill and "ticket_id" in action.values
+            for action in (*self.trail.actions, *self.script.actions)
+        ):
+            return False
+        for field in self.stage.view.fields:
+            if field.visible and not field.data and fit(field, Purpose.MEMO) and not field.disabled:
+                marked = "required" in field.attrs or field.attr("aria-required") == "true"
+                if marked or self.stage.memo_asked or _REQUIRED.search(f"{label_of(field)} {name_of(field)}"):
+                    memo = Action.model_validate({"fill": UNNAMED, "with": "{ticket_id}"})
+                    await self.act(memo, field, Purpose.MEMO, added=True)
+                    return True
+        return False
+
+    async def _before_press(self, purpose: Purpose) -> None:
+        if purpose is not Purpose.APPLY:
+            return
+        await self.fill_new_memo()
+        # A new question can come between two of the baseline's presses.
+        if not self.stage.capturing and not await super().probe(self.left[0][0], purpose, False):
+            recorded = self.trail.prints.get(self.left[0][0].target)
+            if recorded and not recorded.layer and (yes := self._yes_to_our_question()):
+                await self.act(Action(click=UNNAMED), yes, purpose, added=True)
+
+    async def _see_through(self) -> None:
+        """The baseline's presses are spent. If nothing has been written, the site wants one more."""
+        stage, gate = self.stage, self.stage.gate
+        gate.committing = True
+        for patience in (THOROUGH,) * _MAX_ADDED_PRESSES + (PATIENT,):
+            if gate.write is None:
+                await stage.screen.look(patience)
+            if stage.capturing:
+                gate.single_out_write()
+            if gate.write or gate.objection or stage.capturing or self._says_no():
+                break
+            await self.steadily(self._press_on)
+        self.conclude()
+
+    def conclude(self) -> None:
+        """Raises unless something may have been written."""
+        stage, gate = self.stage, self.stage.gate
+        answer = self.answer()
+        if gate.write or gate.marked:
+            self.trail.move_commit_to_last()
+            self._committed = True
+            return
+        if answer.mendable:
+            raise MemoAsked
+        if answer.refusal:
+            raise Stop(answer.refusal, f"The site refused: {answer.said}")
+        if answer.logged_out:
+            raise SessionExpired
+        since = self._chosen or stage.now()
+        asked = stage.questions.declined[since.declined :] + [
+            each.prose for each in open_layers(stage.view) if asks(each.prose)
+        ]
+        if asked:
+            raise Stop(Reason.QUESTION_DECLINED, f"The site asks something else: {asked[0][:200]}")
+        stage.raise_if_explained(since)
+        if gate.objection:
+            raise gate.objection
+        commit = next(action for action in self.script.actions if action.commits)
+        raise stage.lost(f"The coupon was chosen, and no press led to a write. {answer.said}", str(commit))
+
+    async def _press_on(self) -> None:
+        stage = self.stage
+        await self.fill_new_memo()
+        press = Action(click=UNNAMED)
+        button = self._yes_to_our_question()
+        # A call that may have been the write leaves room for the site's own question, and for nothing else.
+        if (
+            button is None
+            and not stage.gate.marked
+            and not any(asks(layer.prose) for layer in open_layers(stage.view))
+        ):
+            wanted = self.wanted(press, Purpose.APPLY)
+            pool = [
+                n for n in candidates(stage.view, wanted) if n.visible and self.is_eligible(n, Purpose.APPLY)
+            ]
+            button = winner([node for node in pool if not node.closest("nav") and not _is_tab(node)], wanted)
+            if button is None and self._enter_submits():
+                await self.press_enter(Purpose.APPLY)
+        if button:
+            await self.act(press, button, Purpose.APPLY, added=True)
+
+    def _yes_to_our_question(self) -> Node | None:
+        """In a dialog, a panel or a page that came after the choice and asks whether to apply."""
+        stage, before = self.stage, self._chosen
+        if before is None:
+            return None
+        found = []
+        for node in stage.view.controls:
+            if node.visible and not before.view.showed(node) and (prompt := prompt_around(node)):
+                name, text = name_of(node), prompt.prose
+                agrees = (
+                    (YES.search(name) or SAYS[Purpose.APPLY].search(name))
+                    and not declining(node)
+                    and is_harmless(node)
+                )
+                statement = not asks(text) and (
+                    stage.gate.marked
+                    or messages.SUCCESS.search(text)
+                    or messages.ERROR.search(text)
+                    or messages.refusal_in(text)
+                    or not SAYS[Purpose.APPLY].search(name)
+                    or (messages.MEMO_REQUIRED.search(text) and not any(n.is_field for n in prompt.subtree()))
+                )
+                if (
+                    agrees
+                    and not statement
+                    and not node.disabled
+                    and not node.is_choice
+                    and not self._names_a_coupon(node)
+                    and stage.questions.is_ours(text)
+                ):
+                    found.append(node)
+        found = innermost(found)
+        return found[0] if len(found) == 1 else None
+
+    def _says_no(self) -> bool:
+        stage, since = self.stage, self._chosen or self.stage.now()
+        answer = answer_to(stage, since)
+        return bool(answer.refusal or answer.logged_out or stage.questions.declined[since.declined :])
+
+    def _enter_submits(self) -> bool:
+        field = self.last_field and self.stage.view.again(self.last_field)
+        if field is None or field.tag != "input" or any(action.press for action in self.trail.actions):
+            return False
+        form = form_of(field)
+        return form is None or not any(
+            node.is_control and node.type in ("submit", "image", "") and node.tag != "a"
+            for node in form.subtree()
+        )
+
+    def _names_a_coupon(self, node: Node) -> bool:
+        return any(whole(label).search(node.text) for label in self.job.other_labels)
+
+    async def _close_result(self, action: Action, purpose: Purpose) -> None:
+        """Nothing depends on it, since the next read starts from a new page. It is healed for the batch's sake."""
+        stage, answer = self.stage, self.answer()
+        write = stage.gate.write
+        troubled = answer.refusal or answer.logged_out or not write or not write.reply or write.reply.is_error
+        node = None if troubled or not action.click else await super().probe(action, purpose, False)
+        if node is None and not troubled and action.click and not action.optional:
+            await stage.screen.look(THOROUGH)
+            layers = open_layers(stage.view)
+            node = await super().probe(action, purpose, not stage.capturing)
+            node = node or next(
+                iter(closers(layers[-1], stage.view) if layers and not stage.capturing else ()), None
+            )
+            if node is None and self.trail.repaired:
+                return
+        prompt = node and prompt_around(node)
+        if (
+            node
+            and (declining(node) or not (prompt and asks(prompt.prose)))
+            and self.obstacles.may_press(node)
+        ):
+            await self.act(action, node, purpose)
+        else:
+            self.trail.keep(action, was=action)
+
+
+def _is_tab(node: Node) -> bool:
+    return node.attr("role") == "tab" or node.tag == "summary" or "aria-expanded" in node.attrs

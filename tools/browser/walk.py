@@ -1,0 +1,362 @@
+"""Walks one step: replays each action where it still fits, and heals it where it does not."""
+
+from collections.abc import Awaitable, Callable
+from typing import ClassVar, TypeVar
+from urllib.parse import quote, urljoin
+
+from baselines.actions import Action
+from baselines.recorded import Script
+from domain.diagnosis import Step
+from domain.errors import Stop
+from domain.labels import showing
+from domain.outcome import Reason
+from tools.browser.hands import Stale
+from tools.browser.obstacles import Obstacles
+from tools.browser.screen import THOROUGH
+from tools.browser.stage import Stage
+from tools.browser.trail import UNNAMED, Trail
+from tools.matching.controls import Wanted, can_be, candidates, is_unchanged, winner
+from tools.matching.dom import Node
+from tools.matching.keypad import find_keypad, keys_of
+from tools.matching.layers import prompt_around
+from tools.matching.openers import is_open
+from tools.matching.purpose import Purpose, purposes_of
+from tools.matching.rows import holders_of, rows_around, way_into
+
+Done = TypeVar("Done")
+_STALE_TRIES = 6
+_DISPENSABLE = (Purpose.MEMO, Purpose.DATE, Purpose.QUANTITY)
+
+
+class Walk:
+    """Each step's own walk adds what is particular to it."""
+
+    step: ClassVar[Step]
+
+    def __init__(self, stage: Stage, script: Script) -> None:
+        stage.gate.step = self.step
+        self.stage, self.job, self.script = stage, stage.job, script
+        self.trail = Trail(stage, self.step, script)
+        self.obstacles = Obstacles(stage, self.trail)
+        self.left = list(zip(script.actions, purposes_of(self.step, script.actions), strict=True))
+        self.last_field: Node | None = None
+        self.last_touched: Node | None = None
+        self.touched: set[tuple[str, int]] = set()
+
+    def walked(self) -> Script:
+        return self.trail.script([action for action, _ in self.left])
+
+    async def perform_all(self) -> None:
+        while self.left:
+            await self.steadily(lambda: self.perform(*self.left[0]))
+            del self.left[0]
+
+    async def steadily(self, work: Callable[[], Awaitable[Done]]) -> Done:
+        """Work that met an element which had gone has done nothing, and begins again."""
+        for _ in range(_STALE_TRIES):
+            try:
+                return await work()
+            except Stale:
+                await self.stage.screen.changed(0.1)
+                await self.stage.screen.look(THOROUGH)
+        raise Stop(Reason.SITE_DOWN, "The page keeps changing under the mouse.")
+
+    async def perform(self, action: Action, purpose: Purpose) -> None:
+        if action.goto is not None:
+            await self.stage.go(
+                urljoin(self.job.site.url, self.job.fill(action.goto, lambda v: quote(v, safe="")))
+            )
+            self.trail.keep(action, was=action)
+        elif action.optional:
+            await self._perform_if_there(action, purpose)
+        elif action.keypad:
+            await self._use_keypad(action, purpose)
+        elif action.showing:
+            await self._choose(action)
+        elif node := await self.locate(action, purpose):
+            await self.act(action, node, purpose)
+        else:
+            await self.do_without(action, purpose)
+
+    def wanted(self, action: Action, purpose: Purpose) -> Wanted:
+        near = self.last_touched and self.stage.view.again(self.last_touched)
+        taken = self.touched if action.fill else ()
+        return Wanted(
+            purpose,
+            action.verb,
+            action.target,
+            self.job.generalize,
+            self.trail.prints.get(action.target),
+            near,
+            taken,
+        )
+
+    def is_eligible(self, node: Node, purpose: Purpose) -> bool:
+        """For healing. A step may rule more out."""
+        return not node.disabled and node.drawn
+
+    async def probe(self, action: Action, purpose: Purpose, heal: bool) -> Node | None:
+        wanted = self.wanted(action, purpose)
+        matched = [node for node in await self.trail.find(action.target, action.frame) if node.drawn]
+        if self.stage.capturing:
+            return next((node for node in matched if can_be(node, wanted)), None)
+        if same := [node for node in matched if is_unchanged(node, wanted)][:1]:
+            return None if same[0].disabled and not heal else same[0]
+        if not heal:
+            return None
+        if action.press and self.last_field and (field := self.stage.view.again(self.last_field)):
+            return field
+        matched = [node for node in await self.stage.screen.matches(action.target) if can_be(node, wanted)]
+        pool = [node for node in (*candidates(self.stage.view, wanted), *matched) if node.visible]
+        best = winner([node for node in pool if self.is_eligible(node, purpose)], wanted, matched)
+        # The control itself, out of sight, beats a look-alike in sight.
+        return (
+            None
+            if best and not is_unchanged(best, wanted) and await self._out_of_sight(wanted, matched)
+            else best
+        )
+
+    async def locate(self, action: Action, purpose: Purpose) -> Node | None:
+        async def hidden() -> Node | None:
+            wanted, matched = self.wanted(action, purpose), await self.stage.screen.matches(action.target)
+            pool = [node for node in candidates(self.stage.view, wanted) if not node.visible]
+            return await self._out_of_sight(wanted, matched) or winner(pool, wanted, matched)
+
+        async def enough() -> bool:
+            wanted, matched = self.wanted(action, purpose), await self.stage.screen.matches(action.target)
+            is_hidden = (
+                await hidden() if purpose in _DISPENSABLE else await self._out_of_sight(wanted, matched)
+            )
+            return await self.can_do_without(action, purpose) and not (
+                is_hidden and purpose is not Purpose.APPLY
+            )
+
+        return await self.obstacles.seek(
+            lambda heal: self.probe(action, purpose, heal), hidden=hidden, enough=enough
+        )
+
+    async def act(self, action: Action, node: Node, purpose: Purpose, *, added: bool = False) -> None:
+        """Does the action on this node, and keeps it in the trail."""
+        stage = self.stage
+        if not action.click:
+            node = await self.obstacles.uncover(node)
+        if action.fill and "readonly" in node.attrs and purpose is Purpose.PLATE and find_keypad(stage.view):
+            return await self._use_keypad(action, purpose)
+        named = await self.trail.name(action, node)
+        if action.fill:
+            await stage.hands.fill(node, self.text_for(action, node), secret=purpose is Purpose.PASSWORD)
+            self.last_field = node
+        elif action.press:
+            self.obstacles.moment = stage.now()
+            await stage.hands.press(node, self.job.fill(action.template))
+        elif not (purpose is Purpose.OTHER and is_open(node)):
+            await self.press(node)
+        self.last_touched = node
+        self.touched.add(node.key)
+        self.trail.keep(named, node, was=None if added else action)
+        return None
+
+    async def press(self, node: Node) -> None:
+        if not self.obstacles.may_press(node):
+            prompt = prompt_around(node) or node
+            self.stage.questions.decline(prompt.prose)
+            raise Stop(Reason.QUESTION_DECLINED, f"The site asks something else: {prompt.prose[:200]}")
+        self.obstacles.moment = self.stage.now()
+        await self.obstacles.click(node)
+
+    def text_for(self, action: Action, field: Node) -> str:
+        return self.job.fill(action.template)
+
+    async def can_do_without(self, action: Action, purpose: Purpose) -> bool:
+        if purpose in (Purpose.SIGN_IN, Purpose.SEARCH):
+            return self.last_field is not None
+        if purpose is Purpose.PLATE:
+            return bool(find_keypad(self.stage.view))
+        if action.fill:
+            return (
+                purpose in _DISPENSABLE
+                and (purpose is not Purpose.QUANTITY or self.job.units == 1)
+                and await self.is_next_in_sight()
+            )
+        return purpose is Purpose.OTHER and await self.is_next_in_sight()
+
+    async def is_next_in_sight(self) -> bool:
+        """So that an action which only led to the next is not missed when it goes."""
+        following = next(((a, p) for a, p in self.left[1:] if not a.optional), None)
+        return following is not None and await self.is_in_sight(*following)
+
+    async def is_in_sight(self, action: Action, purpose: Purpose) -> bool:
+        if action.keypad:
+            return bool(find_keypad(self.stage.view))
+        if action.showing:
+            return any(node.visible for node in holders_of(self.stage.view, self.job.fill(action.showing)))
+        return action.goto is not None or await self.probe(action, purpose, True) is not None
+
+    async def do_without(self, action: Action, purpose: Purpose) -> None:
+        if self.stage.capturing or not await self.can_do_without(action, purpose):
+            raise self.missing(action)
+        if purpose is Purpose.PLATE:
+            await self._use_keypad(action, purpose)
+        elif purpose in (Purpose.SIGN_IN, Purpose.SEARCH):
+            await self.press_enter(purpose)
+        else:
+            self.trail.note_repair(f"{action} is no longer needed")
+
+    async def press_enter(self, purpose: Purpose) -> None:
+        if not (field := self.last_field and self.stage.view.again(self.last_field)):
+            raise self.missing(self.left[0][0])
+        filled = next(each for each in reversed(self.trail.actions) if each.fill)
+        enter = Action.model_validate({"press": filled.target, "with": "Enter", "frame": filled.frame})
+        await self.act(enter, field, purpose, added=True)
+
+    async def submit(self, action: Action, purpose: Purpose) -> None:
+        """A button can give way to Enter, and Enter to a button, while the old one stays and does nothing."""
+        stage, before = self.stage, self.stage.now()
+        await Walk.perform(self, action, purpose)
+        if stage.calls_since(before) or stage.capturing or not self.last_field:
+            return
+        await stage.screen.look(THOROUGH)
+        if stage.calls_since(before) or stage.said_since(before) or stage.gate.exchanges[before.exchanges :]:
+            return
+        idle, click = self.trail.actions.pop(), Action(click=UNNAMED)
+        if idle.click:
+            await self.press_enter(purpose)
+        elif button := await self.probe(click, purpose, True):
+            await self.act(click, button, purpose, added=True)
+        if not stage.calls_since(before) and not stage.said_since(before):
+            self.trail.actions = [
+                each for each in self.trail.actions if each.fill or each.keypad or each in self.script.actions
+            ]
+            self.trail.actions += [] if idle in self.trail.actions else [idle]
+
+    def missing(self, action: Action) -> Stop:
+        if objection := self.stage.gate.objection:
+            self.job.note("held_back", str(objection))
+        return self.stage.lost(f"In {self.step}, nothing on the page answers to {action}.", str(action))
+
+    async def select_row(self, action: Action, rows: list[Node], row: Node, target: Node) -> None:
+        named = await self.trail.name_pick(action, rows, row, target)
+        if select := row.closest("select"):
+            select = await self.obstacles.uncover(select)
+            self.obstacles.moment = self.stage.now()
+            await self.stage.hands.choose(row)
+        else:
+            await self.press(target)
+        self.last_touched = select or target
+        self.touched.add(self.last_touched.key)
+        self.trail.keep(named, select or target, was=action, row=row)
+
+    async def rows_of(self, action: Action) -> list[Node]:
+        found = [node for node in await self.trail.find(action.target, action.frame) if node.visible]
+        if action.select:
+            return [option for node in found for option in node.subtree() if option.tag == "option"]
+        return [node for node in found if node.drawn]
+
+    async def target_in(self, action: Action, row: Node) -> list[Node]:
+        inner = await self.trail.find(action.target, action.frame, action.then) if action.then else [row]
+        return [node for node in inner if row.holds(node) and (node.visible or node.tag == "option")]
+
+    async def _perform_if_there(self, action: Action, purpose: Purpose) -> None:
+        found = [node for node in await self.trail.find(action.target, action.frame) if node.drawn]
+        if action.showing or action.keypad:
+            if found:
+                await Walk.perform(self, action.but(optional=False), purpose)
+                self.trail.actions.pop()
+            self.trail.keep(action, was=action)
+            return
+        wanted = self.wanted(action, purpose)
+        for node in reversed(found):
+            recorded_layer = wanted.print.layer if wanted.print else None
+            prompt = prompt_around(node)
+            same = prompt is None or self.job.generalize(prompt.prose)[:160] == recorded_layer
+            fits = self.obstacles.is_closer(node) or (same and is_unchanged(node, wanted)) or not action.click
+            if (fits or self.stage.capturing) and can_be(node, wanted) and self.obstacles.may_press(node):
+                await self.act(action, node, purpose)
+                return
+        # A closer that an earlier repair added stays until a new session shows that its notice has gone.
+        written = self.job.baseline.script(self.job.ticket.site, self.step).actions
+        if action in written or self.step != "login":
+            self.trail.keep(action, was=action)
+            self.obstacles.unused.append(action)
+
+    async def _out_of_sight(self, wanted: Wanted, matched: list[Node]) -> Node | None:
+        return next((node for node in matched if not node.visible and is_unchanged(node, wanted)), None)
+
+    async def _choose(self, action: Action) -> None:
+        """A choice by a fixed name, such as the lot."""
+        value = self.job.fill(action.template)
+
+        async def probe(heal: bool) -> tuple[Node, Node] | None:
+            rows = await self.rows_of(action)
+            exact = [row for row in rows if (shown := showing(row.phrases(), value)) and not shown.attached]
+            if len(exact) == 1 and (targets := await self.target_in(action, exact[0])):
+                return exact[0], targets[0]
+            holders = (
+                [n for n in holders_of(self.stage.view, value) if (n.closest("select") or n).visible]
+                if heal
+                else []
+            )
+            found = rows_around(
+                dict.fromkeys(holders, value), lambda node: node.tag == "option" or node.clickable
+            )
+            choices = [
+                (row, row if row.tag == "option" else way_into(row, holder)) for holder, row in found.items()
+            ]
+            usable = [
+                (r, t)
+                for r, t in choices
+                if t and (shown := showing(r.phrases(), value)) and not shown.attached
+            ]
+            return usable[0] if len(usable) == 1 else None
+
+        if not (found := await self.obstacles.seek(probe)):
+            raise self.missing(action)
+        row, target = found
+        await self.select_row(action, [row], row, target)
+
+    async def _use_keypad(self, action: Action, purpose: Purpose) -> None:
+        """For a keypad action, or for a field that has become a keypad."""
+        field = Action.model_validate({"fill": action.target, "with": action.with_, "frame": action.frame})
+        text = self.job.fill(action.template)
+
+        async def probe(heal: bool) -> dict[str, Node] | None:
+            keys = keys_of(
+                [node for node in await self.trail.find(action.target, action.frame) if node.drawn]
+            )
+            keys = keys if set(text) <= keys.keys() or not heal else find_keypad(self.stage.view)
+            return keys if set(text) <= keys.keys() else None
+
+        async def has_field() -> bool:
+            found = await self.probe(field.but(fill=UNNAMED), purpose, True)
+            return action.keypad is not None and found is not None and "readonly" not in found.attrs
+
+        async def hidden() -> Node | None:
+            return next(iter(find_keypad(self.stage.view, hidden=True).values()), None)
+
+        text = text if action.keypad or purpose is not Purpose.PLATE else text[-4:]
+        if not (keys := await self.obstacles.seek(probe, hidden=hidden, enough=has_field)):
+            if await has_field() and (node := await self.probe(field.but(fill=UNNAMED), purpose, True)):
+                return await self.act(field, node, purpose)
+            raise self.missing(action)
+        first = keys[text[0]]
+        if purpose is Purpose.PASSWORD and not self.stage.gate.is_own(first.pane.url):
+            raise self.stage.moved_to(first.pane.url)
+        frame = await self.trail.frame_for(first, action.frame)
+        fits = action.keypad and set(keys.values()) <= set(await self.trail.find(action.target, frame))
+        selector = action.target if fits else self.stage.selectors.of_rows(list(keys.values()))
+        for letter in text:
+            await self.steadily(lambda letter=letter: self._press_key(probe, letter))  # type: ignore[misc]
+        value = action.with_ if action.keypad or purpose is not Purpose.PLATE else "{plate_last4}"
+        self.trail.keep(
+            Action.model_validate({"keypad": selector, "with": value, "frame": frame}), was=action
+        )
+        return None
+
+    async def _press_key(
+        self, probe: Callable[[bool], Awaitable[dict[str, Node] | None]], letter: str
+    ) -> None:
+        """Some keypads shuffle after each key."""
+        if not (keys := await probe(True)):
+            raise Stale
+        await self.obstacles.click(keys[letter])
+        self.last_touched = keys[letter]

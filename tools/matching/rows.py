@@ -1,0 +1,144 @@
+"""Finds a list by what it holds, whether it is a table, cards or a row of buttons."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from urllib.parse import parse_qsl, urlsplit
+
+from domain.labels import squeeze, whole
+from tools.calls import words_of
+from tools.matching.dom import Node, View
+from tools.matching.fingerprint import hint_words, is_heading, name_of
+from tools.matching.purpose import HARMFUL, OPENS_ROW, SAYS, Purpose
+
+_ROW_TAGS = ("tr", "li", "option", "article")
+_ROW_ROLES = ("row", "listitem", "option", "radio", "menuitem")
+_ROW_CLASSES = {"card", "item", "row", "entry", "tile", "record", "line", "chip"}
+_NEVER_ROWS = ("body", "html", "main", "tbody", "ul", "ol", "select")
+_MAX_ROW_NODES = 120
+
+
+def holders_of(view: View, label: str) -> list[Node]:
+    """The innermost elements that show the label as a word of its own. Hidden ones too."""
+    letters, pattern, found = squeeze(label), whole(label), []
+    for node, text in view.texts:
+        piece = "".join(text.casefold().split())
+        if letters in piece:
+            found += [node] if pattern.search(text) else []
+        elif piece and letters.startswith(piece):
+            spelled = (each for each in list(node.ancestors())[:3] if each.end - each.index < 30)
+            found += [each for each in spelled if pattern.search(each.text)][:1]
+    return list(dict.fromkeys(found))
+
+
+def rows_around(holders: Mapping[Node, str], is_complete: Callable[[Node], bool]) -> dict[Node, Node]:
+    """The row of each holder. A holder's value tells it from a second mention in the same row."""
+    # For each element: through which of its children a holder is reached, and by what path.
+    reached: dict[Node, dict[str, set[Node]]] = defaultdict(lambda: defaultdict(set))
+    values: dict[Node, set[str]] = defaultdict(set)
+    for holder, value in holders.items():
+        for node, path in _paths(holder):
+            values[node].add(value)
+            if node.parent:
+                reached[node.parent][path].add(node)
+
+    def row_of(holder: Node) -> Node:
+        chain: list[Node] = []
+        repeated = False
+        for node, path in _paths(holder):
+            if chain and (len(values[node]) > 1 or not _can_be_row(node, holder)):
+                break
+            chain.append(node)
+            if repeated := bool(node.parent and len(reached[node.parent][path]) > 1 and node.tag != "td"):
+                break
+        complete = [node for node in chain if is_complete(node)]
+        in_order = (
+            [node for node in complete if is_marked_row(node)],
+            chain[-1:] if repeated else [],
+            [node for node in complete if _is_item(node)],
+            complete,
+            [node for node in chain if is_marked_row(node)],
+        )
+        return next((nodes[0] for nodes in in_order if nodes), holder)
+
+    return {holder: row_of(holder) for holder in holders}
+
+
+def lists_of(rows: Iterable[Node]) -> list[list[Node]]:
+    """Rows that stand together."""
+    lists: dict[object, list[Node]] = defaultdict(list)
+    for row in dict.fromkeys(rows):
+        above = list(row.ancestors())[1:]
+        holder = next(
+            (n for n in above if n.tag in ("table", "ul", "ol", "select") or n.attr("id")), row.parent
+        )
+        lists[holder, row.tag, len(above)].append(row)
+    return list(lists.values())
+
+
+def is_marked_row(node: Node) -> bool:
+    return node.tag in _ROW_TAGS or node.attr("role") in _ROW_ROLES
+
+
+def innermost(nodes: list[Node]) -> list[Node]:
+    """A selector such as `tr` also matches the rows of the layout around the list."""
+    outer = {ancestor for node in nodes for ancestor in list(node.ancestors())[1:]}
+    return [node for node in nodes if node not in outer]
+
+
+def is_harmless(control: Node) -> bool:
+    name = name_of(control)
+    said = name if len(name) > 1 else " ".join([name, *hint_words(control), *words_of(control.attr("class"))])
+    return not HARMFUL.search(said)
+
+
+def way_into(row: Node, holder: Node) -> Node | None:
+    """What to press to choose this row: None if nothing in it looks as if it would."""
+    own = next((n for n in holder.ancestors() if row.holds(n) and (n.is_control or n.tag == "label")), None)
+    controls = [n for n in row.subtree() if n.tag and (n.is_control or n.is_button) and not n.holds(holder)]
+    controls = [n for n in controls if n.visible == row.visible and is_harmless(n)]
+    worded = [n for n in controls if OPENS_ROW.search(name_of(n)) or SAYS[Purpose.APPLY].search(name_of(n))]
+    radios = [n for n in controls if n.type == "radio"]
+    if own:
+        return own
+    if worded or radios:
+        return (radios or sorted(worded, key=lambda n: not SAYS[Purpose.APPLY].search(name_of(n))))[0]
+    reacting = next((n for n in holder.ancestors() if row.holds(n) and n.clickable), None)
+    return reacting or (controls[0] if len(innermost(controls)) == 1 else None)
+
+
+def ids_in(row: Node) -> Iterator[tuple[str, str]]:
+    """The portal's own names for what the row stands for, each with where it stood."""
+    for node in row.subtree():
+        for name, value in node.attrs.items():
+            if name.startswith("data-") or (name == "value" and not node.caption and not node.is_field):
+                yield f"{name}:{node.attr('name')}", value
+            elif name in ("href", "action") and not value.startswith("javascript"):
+                address = urlsplit(value.replace("[", "").replace("]", ""))
+                yield from ((f"query:{key}", each) for key, each in parse_qsl(address.query))
+                yield from ((f"path:{i}", part) for i, part in enumerate(address.path.split("/")))
+            elif name.startswith("on") or name == "href":
+                arguments = re.findall(r"""'([^']*)'|"([^"]*)"|(?<=[(,\s])(\d+)(?=[),\s])""", value)
+                yield from ((f"argument:{i}", "".join(each)) for i, each in enumerate(arguments))
+
+
+def _paths(holder: Node) -> Iterator[tuple[Node, str]]:
+    path = ""
+    for node in holder.ancestors():
+        path += f"/{node.tag}"
+        yield node, path
+
+
+def _can_be_row(node: Node, holder: Node) -> bool:
+    if node.tag in _NEVER_ROWS or node.end - node.index > _MAX_ROW_NODES:
+        return False
+    if is_marked_row(node) and node.tag != "article":
+        return True
+    # A heading before the holder belongs to the list, unless it is the card's own.
+    titled = any(is_heading(each) and each.end <= holder.index for each in node.subtree())
+    return not titled or _is_item(node)
+
+
+def _is_item(node: Node) -> bool:
+    last_words = {words[-1] for name in node.classes if (words := words_of(name))}
+    return node.clickable or node.tag == "label" or bool(last_words & _ROW_CLASSES)
