@@ -50,7 +50,7 @@ class Caller:
             location = page.reply.headers.get("location") if 300 <= page.reply.status < 400 else None
             if earlier:
                 reply = replace(page.reply, headers=earlier.reply.headers | page.reply.headers)
-                page = replace(page, reply=reply, call=earlier.call)
+                page = replace(page, reply=reply)
             meaning = by_rules(rules, page) or by_default(page, logging_in=logging_in)
             if meaning or not location:
                 return page, meaning

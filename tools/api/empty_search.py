@@ -7,7 +7,7 @@ from tools.job import Job, Mode
 
 _DISPROVED = "empty_search_disproved"
 _WHY = "it lists no car where the page does"
-_BROKEN = Difference(kind=Kind.API_CHANGED, step="search", what="call broken", after=_WHY)
+_BROKEN = Difference(kind=Kind.API_CHANGED, step="search", what="call broken", before="cars", after=_WHY)
 
 
 def doubted(job: Job, miss: Stop) -> Stop:

@@ -125,12 +125,13 @@ class ApiPortal:
 
     async def _find_car(self) -> tuple[Visit, bool]:
         """The visit, and whether the site went straight to its page."""
-        misses = []
-        for day in self._entry_days():
+        days, misses = self._entry_days(), []
+        for day in days:
             self._job.entry_date = day
             try:
                 return await self._search_once()
             except Stop as miss:
+                self._job.entry_date = days[0]
                 if miss.reason not in _NOT_THAT_DAY:
                     raise
                 misses.append(miss)
@@ -138,6 +139,7 @@ class ApiPortal:
         raise worst if self._saw_cars else doubted(self._job, worst)
 
     def _entry_days(self) -> list[date]:
+        """The likeliest first. The job keeps the day on which the car was found, for later calls."""
         job, entered = self._job, self._job.ticket.entered_at
         if not any("entry_date" in call.uses for call in self._api.search[: self._api.cars_at + 1]):
             return [job.entry_date]
