@@ -53,7 +53,7 @@ def _browser_repairs(job: Job, written: bool) -> Iterator[Repair]:
                 differences=differences,
                 script=script,
                 moves=moved_calls(known.recording.calls, script.recording.calls),
-                finished=kept or step in job.finished,
+                finished=kept or (step in job.finished and (step != "discount" or job.mode is Mode.RECOVER)),
                 written=kept or written,
             )
 

@@ -110,6 +110,8 @@ def _mended(old: Script, repair: Repair) -> Script:
     """The walked step, with no more of its new recording than the next replay needs."""
     assert repair.script
     seen, recording = repair.script.recording, old.recording
+    if recording == Recording():
+        return repair.script
     update: dict[str, object] = {"calls": _moved(recording.calls, repair.moves)}
     if repair.script.written != old.written:
         before, after = (each.model_dump_json(exclude={"recording"}) for each in (old, repair.script))
@@ -129,7 +131,7 @@ def _mended(old: Script, repair: Repair) -> Script:
             "controls": controls,
             "calls": _moved(recording.calls, repair.moves) + added,
             "questions": list(dict.fromkeys(recording.questions + seen.questions)),
-            "hosts": recording.hosts,
+            "noise": list(dict.fromkeys(recording.noise + seen.noise)),
         }
     return repair.script.model_copy(update={"recording": recording.model_copy(update=update)})
 

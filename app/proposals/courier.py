@@ -27,6 +27,7 @@ from tools.github.drafts import Sent, publish
 LINK_SECONDS = 5
 FIRST_PAUSE_SECONDS = 5
 LONGEST_PAUSE_SECONDS = 300
+REFUSED_SECONDS = 120
 
 
 class Courier:
@@ -39,9 +40,10 @@ class Courier:
         self._database = database
         self._catalog = catalog
         self._one_at_a_time = asyncio.Lock()
-        self._trips: dict[str, tuple[asyncio.Task[bool], float]] = {}  # With the moment at which each began.
+        self._trips: dict[str, tuple[asyncio.Task[None], float]] = {}  # With the moment at which each began.
         self._pause = 0.0
         self._quiet_until = 0.0
+        self._refused_until: dict[str, float] = {}  # Drafts that GitHub will not take, though it is up.
 
     async def hurry(self, proposal_id: str) -> None:
         """Starts a trip, and waits for it only while GitHub is answering promptly."""
@@ -49,32 +51,32 @@ class Courier:
         if not self._pause:
             await asyncio.wait([trip], timeout=max(began + LINK_SECONDS - monotonic(), 0))
 
-    async def deliver(self, proposal_id: str) -> bool:
-        """Whether GitHub has had its say. If not, it is down or limits us, and a later call tries again."""
+    async def deliver(self, proposal_id: str) -> None:
+        """Makes a whole trip from now, unless a failure has called for a pause."""
         if proposal_id in self._trips:
             await asyncio.shield(self._trips[proposal_id][0])
-        return await asyncio.shield(self._trip(proposal_id)[0])
+        await asyncio.shield(self._trip(proposal_id)[0])
 
-    def _trip(self, proposal_id: str) -> tuple[asyncio.Task[bool], float]:
+    def _trip(self, proposal_id: str) -> tuple[asyncio.Task[None], float]:
         if proposal_id not in self._trips or self._trips[proposal_id][0].done():
             self._trips[proposal_id] = asyncio.create_task(self._travel(proposal_id)), monotonic()
         return self._trips[proposal_id]
 
-    async def _travel(self, proposal_id: str | None) -> bool:
+    async def _travel(self, proposal_id: str) -> None:
         async with self._one_at_a_time:
-            if monotonic() < self._quiet_until:
-                return False
+            if monotonic() < max(self._quiet_until, self._refused_until.get(proposal_id, 0)):
+                return
             try:
-                while proposal_id:
-                    proposal_id = await asyncio.to_thread(self._send, proposal_id)
+                if follower := await asyncio.to_thread(self._send, proposal_id):
+                    await asyncio.to_thread(self._send, follower)
             except GitHubError as error:
-                if error.status in (0, 403, 429) or error.status >= 500:
+                if error.retry_at or error.status in (0, 429) or error.status >= 500:
                     self._pause = min(max(self._pause * 2, FIRST_PAUSE_SECONDS), LONGEST_PAUSE_SECONDS)
                     self._quiet_until = monotonic() + self._pause
-                    return error.status == 403 and not error.retry_at
+                else:
+                    self._refused_until[proposal_id] = monotonic() + REFUSED_SECONDS
             else:
                 self._pause = 0
-            return True
 
     def _send(self, proposal_id: str) -> str | None:
         """Gives the id of the proposal that follows this one, if its PR ended before it had all of the change."""

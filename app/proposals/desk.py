@@ -101,7 +101,7 @@ class Proposals:
         # Its PR may have been opened since the graph was given the link.
         take_turn(connection, vendor)
         named = (proposals.c.link == state.proposal) | (proposals.c.folder == state.proposal)
-        proposal = find_proposals(connection, proposals.c.vendor == vendor, named)[0]
+        proposal, *_ = find_proposals(connection, proposals.c.vendor == vendor, named)
         state.proposal = proposal.link
         touch_incident(connection, proposal.id, vendor, describe(proposal.change))
         join_incident(connection, proposal.id, job.ticket.ticket_id)
@@ -117,15 +117,22 @@ class Proposals:
 
     async def send_due(self) -> None:
         """Called by the service's sweeper, and by `recover` and `patrol` before they end."""
-        is_open = select(proposals.c.id, proposals.c.vendor, proposals.c.revision).filter_by(state="open")
-        for proposal_id, vendor, revision in await self._database.read(lambda c: c.execute(is_open).all()):
+        waiting = proposals.c.last_error.is_not(None) | proposals.c.sent_change.is_(None)
+        is_open = select(proposals.c.id, proposals.c.vendor, proposals.c.revision, waiting).filter_by(
+            state="open"
+        )
+        for proposal_id, vendor, revision, is_waiting in await self._database.read(
+            lambda c: c.execute(is_open).all()
+        ):
             known, until = self._refreshed.get(proposal_id, (0, 0.0))
-            if vendor not in self._catalog.vendors() or (known == revision and monotonic() < until):
+            if vendor not in self._catalog.vendors():
                 continue
-            answered = not self._courier or await self._courier.deliver(proposal_id)
-            with suppress(BadInput):  # A baseline that is being edited. Tickets report it.
-                await self._database.write(self._refresh, vendor, proposal_id)
-            if answered:
+            is_due = known != revision or monotonic() > until
+            if self._courier and (is_due or is_waiting):
+                await self._courier.deliver(proposal_id)
+            if is_due:
+                with suppress(BadInput):  # A baseline that is being edited. Tickets report it.
+                    await self._database.write(self._refresh, vendor, proposal_id)
                 self._refreshed[proposal_id] = revision, monotonic() + REFRESH_SECONDS
         await self._retire_overlays()
 
@@ -146,12 +153,12 @@ class Proposals:
     ) -> Proposal:
         vendor = job.baseline.vendor
         take_turn(connection, vendor)
-        for each in find_proposals(connection, proposals.c.vendor == vendor, proposals.c.state == "open"):
-            self._end_if_overtaken(connection, each)
+        if open_id := open_proposal_id(connection, vendor):
+            self._end_if_overtaken(connection, proposal_in_turn(connection, vendor, open_id))
         found, rest = holders(connection, job.baseline, change)
         if not rest and found[0].state != "open":
             return found[0]
-        earlier = find_proposals(connection, proposals.c.vendor == vendor)
+        earlier = list(find_proposals(connection, proposals.c.vendor == vendor))
         proposal = next((each for each in earlier if each.state == "open"), None)
         proposal = proposal or new_proposal(connection, vendor, job.baseline.digest, rest, self._home)
         proposal.change = _extended(proposal.change, change)

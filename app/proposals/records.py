@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
@@ -51,10 +51,11 @@ def take_turn(connection: Connection, vendor: str) -> None:
     connection.execute(insert.on_conflict_do_update(index_elements=["vendor"], set_={"vendor": vendor}))
 
 
-def find_proposals(connection: Connection, *conditions: ColumnElement[bool]) -> list[Proposal]:
-    """The newest first."""
+def find_proposals(connection: Connection, *conditions: ColumnElement[bool]) -> Iterator[Proposal]:
+    """The newest first, each read only when it is needed."""
     query = select(proposals).where(*conditions).order_by(proposals.c.opened_at.desc()).limit(MAX_REMEMBERED)
-    return [Proposal.model_validate(dict(row)) for row in connection.execute(query).mappings()]
+    with connection.execute(query) as rows:
+        yield from (Proposal.model_validate(dict(row)) for row in rows.mappings())
 
 
 def open_proposal_id(connection: Connection, vendor: str) -> str:
@@ -64,7 +65,8 @@ def open_proposal_id(connection: Connection, vendor: str) -> str:
 
 def proposal_in_turn(connection: Connection, vendor: str, proposal_id: str) -> Proposal:
     take_turn(connection, vendor)
-    return find_proposals(connection, proposals.c.id == proposal_id)[0]
+    [proposal] = find_proposals(connection, proposals.c.id == proposal_id)
+    return proposal
 
 
 def save(connection: Connection, proposal: Proposal) -> None:

@@ -12,11 +12,13 @@ import argparse
 import importlib
 import json
 import os
+import shutil
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from domain.diagnosis import Kind
 from sandbox.benchmarks.cases import PLATE, Case, cases_of
@@ -31,6 +33,7 @@ _PARTS = {
     "quiet": "sandbox.portals",
 }
 _SITE = "lot"
+_NEXT_PLATE = "77다4567"
 _QUIET_RUNS = 200
 # The changes that a client with no browser meets. To it, the others are no change.
 _API_CHANGES = {"endpoint_renamed", "coupon_renamed", "coupon_split", "coupon_gone", "coupon_codes_changed"}
@@ -70,6 +73,12 @@ class Incident:
 class Trial:
     incident: Incident
     result: Json
+    after_fix: Json | None = None  # The next ticket's result, with the proposed baseline in place.
+
+    @property
+    def fix_holds(self) -> bool:
+        result = self.after_fix or {}
+        return result.get("outcome") == "applied" and result["diagnosis"]["kind"] == Kind.NO_CHANGE
 
     @property
     def named(self) -> str:
@@ -136,14 +145,31 @@ def run_family(part: str, incidents: Sequence[Incident]) -> list[Trial]:
             results = workspace.recover(
                 [t for t in tickets if t not in crashing], timeout=120 + 60 * len(tickets)
             )
+            later = _after_fixes(workspace, list(zip(tickets, portals, strict=True)), results)
             if crashing:
                 results += _with_own_crash(workspace, crashing)
         except ProductError as error:
             # A family that cannot be run counts against parkmend instead of ending the benchmark.
             print(error, file=sys.stderr)
-            results = []
+            results, later = [], {}
     by_id = {result["ticket_id"]: result for result in results}
-    return [Trial(each, by_id.get(t["ticket_id"], {})) for each, t in zip(incidents, tickets, strict=True)]
+    return [
+        Trial(each, by_id.get(t["ticket_id"], {}), later.get(t["vendor"]))
+        for each, t in zip(incidents, tickets, strict=True)
+    ]
+
+
+def _after_fixes(workspace: Workspace, cases: Sequence[tuple[Json, Portal]], results: Sequence[Json]) -> Json:
+    """Puts each recovered ticket's proposal in place, and gives the next tickets' results by vendor."""
+    folders = {each["ticket_id"]: each["proposal"] for each in results if each["outcome"] == "applied"}
+    tickets = []
+    for first, portal in cases:
+        if folder := folders.get(first["ticket_id"]):
+            shutil.copy(Path(folder) / f"{first['vendor']}.json", workspace.baselines)
+            portal.lot.park(_NEXT_PLATE)
+            tickets.append(first | {"ticket_id": f"{first['ticket_id']}0000", "plate": _NEXT_PLATE})
+    later = workspace.recover(tickets, timeout=120 + 60 * len(tickets)) if tickets else []
+    return {each["vendor"]: result for each, result in zip(tickets, later, strict=True)}
 
 
 def _with_own_crash(workspace: Workspace, tickets: Sequence[Json]) -> list[Json]:
@@ -155,8 +181,10 @@ def _with_own_crash(workspace: Workspace, tickets: Sequence[Json]) -> list[Json]
     return workspace.recover(tickets)
 
 
-def summarise(trials: Sequence[Trial]) -> Json:
+def summarise(trials: Sequence[Trial], *, blind: bool) -> Json:
     """Shares are [count, out of]. In the matrix, a right answer stands in its own row."""
+    text: Callable[[Trial], str] = (lambda _: "(not shown)") if blind else str
+    fixed = [trial for trial in trials if trial.after_fix]
     matrix: dict[str, Counter[str]] = {kind: Counter() for kind in Kind}
     for trial in trials:
         matrix[trial.named if trial.right else trial.incident.first_kind][trial.named] += 1
@@ -166,22 +194,27 @@ def summarise(trials: Sequence[Trial]) -> Json:
             sum(trial.named == trial.incident.first_kind for trial in trials),
             len(trials),
         ],
+        "fixes_that_hold": [sum(trial.fix_holds for trial in fixed), len(fixed)],
+        "fixes_that_fail": [text(replace(t, result=t.after_fix or {})) for t in fixed if not t.fix_holds],
         "matrix": matrix,
-        "misses": [str(trial) for trial in trials if not trial.right],
-        "false_proposals": [str(trial) for trial in trials if trial.false_proposal],
-        "changes_with_no_proposal": [str(trial) for trial in trials if trial.owed_proposal],
+        "misses": [text(trial) for trial in trials if not trial.right],
+        "false_proposals": [text(trial) for trial in trials if trial.false_proposal],
+        "changes_with_no_proposal": [text(trial) for trial in trials if trial.owed_proposal],
     }
 
 
-def print_summary(part: str, summary: Json, *, details: bool) -> None:
+def print_summary(part: str, summary: Json) -> None:
     (right, total), (first, _) = summary["right"], summary["right_by_first_kind"]
     print(f"\n{part}: {right}/{total} right ({right / total:.1%}); {first} by the cause's first kind alone")
     print(f"{'truth, and named':18}" + "".join(f"{kind[:8]:>9}" for kind in Kind))
     for truth, named in summary["matrix"].items():
         print(f"{truth:18}" + "".join(f"{named[kind] or '.':>9}" for kind in Kind))
-    for heading in ("misses", "false_proposals", "changes_with_no_proposal"):
+    print(
+        "proposed fixes after which the next ticket is no_change: {}/{}".format(*summary["fixes_that_hold"])
+    )
+    for heading in ("misses", "false_proposals", "changes_with_no_proposal", "fixes_that_fail"):
         print(f"{heading.replace('_', ' ')}: {len(summary[heading])}")
-        for line in summary[heading] if details else ():
+        for line in summary[heading]:
             print(f"  {line}")
 
 
@@ -211,13 +244,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not trials:
         print("No incident matches that family and switch.", file=sys.stderr)
         return 2
-    summaries = {part: summarise(each) for part, each in trials.items()}
+    # Whoever reads the untuned part's misses has begun to tune to it.
+    summaries = {part: summarise(each, blind=part == "untuned") for part, each in trials.items()}
     if options.json:
         print(json.dumps(summaries, ensure_ascii=False))
     else:
         for part, summary in summaries.items():
-            # Whoever reads the untuned part's misses has begun to tune to it.
-            print_summary(part, summary, details=part != "untuned")
+            print_summary(part, summary)
     return 1 if any(summary["false_proposals"] for summary in summaries.values()) else 0
 
 

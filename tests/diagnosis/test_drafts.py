@@ -140,7 +140,11 @@ async def test_while_github_is_down_the_proposal_waits_and_is_sent_later(vendor,
 async def test_tickets_end_while_github_hangs(vendor, github, repo, monkeypatch):
     monkeypatch.setattr("app.proposals.courier.LINK_SECONDS", 0.05)
     tickets, answer = [vendor.ticket() for _ in range(5)], threading.Event()
-    github.fault = lambda _: None if answer.wait(60) else None
+
+    def hang(request):
+        answer.wait(60)
+
+    github.fault = hang
     run = asyncio.create_task(vendor.recover(*tickets))
     while not vendor.incidents or vendor.incidents[0].tickets < 5:
         await asyncio.sleep(0.05)
