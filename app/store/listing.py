@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, Select, literal, select, tuple_
+from sqlalchemy import Connection, FromClause, Row, Select, literal, select, tuple_
 
 from app.store.tables import Moment, intents, tickets
 from domain.errors import BadInput
@@ -61,8 +61,7 @@ def find_ticket(connection: Connection, ticket_id: str) -> TicketView | None:
 
 def list_tickets(connection: Connection, wanted: TicketFilter) -> TicketPage:
     """Newest first."""
-    query = _matching(wanted).order_by(tickets.c.received_at.desc(), tickets.c.ticket_id.desc())
-    rows = connection.execute(query.limit(wanted.limit + 1)).all()
+    rows = connection.execute(_matching(wanted).limit(wanted.limit + 1)).all()
     page = TicketPage(tickets=views_of(connection, rows[: wanted.limit]))
     if len(rows) > wanted.limit:
         last = page.tickets[-1]
@@ -82,26 +81,32 @@ def views_of(connection: Connection, rows: Sequence[Row[Any]]) -> list[TicketVie
 
 
 def _matching(wanted: TicketFilter) -> Select[Any]:
-    query = select(tickets).filter_by(
-        **wanted.model_dump(include={"reason_code", "vendor", "site"}, exclude_none=True)
-    )
+    among = _among(wanted)
+    query = select(among).order_by(among.c.received_at.desc(), among.c.ticket_id.desc())
+    query = query.filter_by(**wanted.model_dump(include={"reason_code", "vendor", "site"}, exclude_none=True))
     if wanted.outcome:
         query = query.filter_by(outcome=None if wanted.outcome == "queued" else wanted.outcome)
     if wanted.review:
-        query = query.where(tickets.c.review.is_not(None))
-    if wanted.search:
-        plate = normalize(wanted.search)
-        by_plate = (tickets.c.plate_last4 == plate[-4:]) & tickets.c.plate.endswith(plate, autoescape=True)
-        query = query.where((tickets.c.ticket_id == wanted.search) | by_plate)
+        query = query.where(among.c.review.is_not(None))
     if wanted.since:
-        query = query.where(tickets.c.received_at >= _in_utc(wanted.since))
+        query = query.where(among.c.received_at >= _in_utc(wanted.since))
     if wanted.until:
-        query = query.where(tickets.c.received_at < _in_utc(wanted.until))
+        query = query.where(among.c.received_at < _in_utc(wanted.until))
     if wanted.cursor:
         moment, ticket_id = _place_of(wanted.cursor)
         before = tuple_(literal(moment, Moment), literal(ticket_id))
-        query = query.where(tuple_(tickets.c.received_at, tickets.c.ticket_id) < before)
+        query = query.where(tuple_(among.c.received_at, among.c.ticket_id) < before)
     return query
+
+
+def _among(wanted: TicketFilter) -> FromClause:
+    """A search finds few, so it goes first. Left to choose, SQLite walks through all tickets of an outcome."""
+    if not wanted.search:
+        return tickets
+    plate = normalize(wanted.search)
+    by_plate = (tickets.c.plate_last4 == plate[-4:]) & tickets.c.plate.endswith(plate, autoescape=True)
+    found = select(tickets).where((tickets.c.ticket_id == wanted.search) | by_plate)
+    return found.cte().prefix_with("MATERIALIZED")
 
 
 def _place_of(cursor: str) -> tuple[datetime, str]:

@@ -17,6 +17,7 @@ from tests.service.conftest import until
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
     monkeypatch.setattr(notices, "_PAUSE_SECONDS", 0)
+    monkeypatch.setattr("app.service.seller._SOONEST", timedelta())
     monkeypatch.setattr(news, "CLAIM", timedelta(seconds=0.2))
 
 
@@ -113,7 +114,7 @@ async def test_a_burst_of_hand_offs_is_one_incident_and_one_list_in_slack(either
     portal.switch("false_success")
     async with run() as app:
         for ticket in others:
-            await app.attempt(ticket | {"coupon": "<!channel>"})
+            await app.attempt(ticket | {"ticket_id": f"<!channel>{ticket['ticket_id']}", "quantity": 999})
         await app.attempt(unproven)
     with Receiver(slack=True) as slack:
         slack.status = 429
@@ -122,11 +123,11 @@ async def test_a_burst_of_hand_offs_is_one_incident_and_one_list_in_slack(either
             slack.status = 200
             await until(lambda: len(slack.taken) >= 3)
     texts = {body["text"]: json.dumps(body, ensure_ascii=False) for body in slack.bodies}
-    assert set(texts) == {"acme: unknown_coupon", "acme: unproven_write", "60 tickets need a person"}
+    assert set(texts) == {"acme: quantity_cap", "acme: unproven_write", "60 tickets need a person"}
     assert len(slack.taken) == 3
     hand_offs = texts["60 tickets need a person"]
     assert "1 sent without proof" in hand_offs
-    assert "40 acme unknown_coupon" in hand_offs
+    assert "40 acme quantity_cap" in hand_offs
     assert "<!channel>" not in hand_offs
     assert not any(each["plate"] in text for each in (unproven, *others) for text in texts.values())
 
