@@ -231,7 +231,9 @@ async def test_a_car_that_leaves_before_the_write_is_refused(site, monkeypatch):
 
     monkeypatch.setattr(site.portal, "refusal", leave_first)
     result = await site.recover()
-    assert result.outcome == "refused"
+    # The Grid's page gives another cause, and a browser cannot reopen a car that is no longer listed.
+    unreadable = (site.path, site.family) == ("browser", "grid")
+    assert result.outcome == ("needs_person" if unreadable else "refused")
     assert result.reason_code == "car_left" or site.family == "grid"
     assert site.lot.discounts == []
 
