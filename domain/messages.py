@@ -50,7 +50,7 @@ TAKE_OVER = words(
 )
 CHALLENGE = words(r"captcha|보안 문자|자동 입력 방지|인증 번호|\botp\b|one-time|verification code")
 PASSWORD_CHANGE = words(
-    r"(비밀번호|패스워드|암호).{0,25}(변경|바꾸|바꿔|만료|재설정)|새 비밀번호|(change|update|reset|new).{0,12}password|password.{0,25}(expire|chang|old)"
+    r"(비밀번호|패스워드|암호).{0,25}(변경|바[꾸꿔꾼꿀]|만료|재설정|지났|경과)|새 비밀번호|(change|update|reset|new).{0,12}password|password.{0,25}(expire|chang|old)"
 )
 TERMS = words(r"약관|동의|\bterms\b|\bagree|consent")
 SUCCESS = words(

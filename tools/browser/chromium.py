@@ -19,7 +19,17 @@ _BROWSERS = (
 _DOWNLOADED_SHELLS = ("chromium_headless_shell-*/*/*headless?shell",)
 _DOWNLOADED_BROWSERS = ("chromium-*/*/chrome", "chromium-*/*/*.app/Contents/MacOS/*")
 
+# This list replaces Playwright's own, so it repeats those of its entries that matter here. A new renderer
+# frame for each page, and a cache of old pages, cost a quarter of a ticket's processor time.
+_FEATURES_OFF = (
+    "RenderDocument,BackForwardCache,PaintHolding,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,Translate,"
+    "AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,"
+    "ThirdPartyStoragePartitioning,MediaRouter,OptimizationHints"
+)
 ARGUMENTS = (
+    f"--disable-features={_FEATURES_OFF}",
+    "--disable-gpu",
+    "--disable-software-rasterizer",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",

@@ -102,7 +102,7 @@ class Screen:
         """Calls a function of page/act.js. None if the node has gone."""
         try:
             target = {"key": node.pane.document, "id": node.id, **details}
-            return await self.frame_of(node).evaluate(f"t => __parkmend.{function}(t)", target)
+            return await self.frame_of(node).evaluate(f"__parkmend.{function}({json.dumps(target)})")
         except (PlaywrightError, KeyError):
             self._require_alive()
             return None
@@ -130,7 +130,7 @@ class Screen:
     async def _look_into(self, frame: Frame, options: dict[str, Any]) -> dict[str, Any] | None:
         try:
             async with asyncio.timeout(_FRAME_SECONDS):
-                text = await frame.evaluate("o => window.__parkmend ? __parkmend.look(o) : ''", options)
+                text = await frame.evaluate(f"window.__parkmend ? __parkmend.look({json.dumps(options)}) : ''")
         except PlaywrightError:
             return None  # It navigated.
         except TimeoutError:

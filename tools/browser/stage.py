@@ -16,10 +16,14 @@ from tools.call_purpose import is_idle_traffic
 from tools.calls import origin_of
 from tools.gate import Exchange, Gate, Passage
 from tools.job import Job, Mode
+from tools.matching.controls import fit
 from tools.matching.dom import Node, View
-from tools.matching.layers import open_layers
+from tools.matching.fingerprint import label_of, name_of
+from tools.matching.layers import prompt_around
+from tools.matching.purpose import Purpose
 from tools.matching.selectors import Selectors
 
+_NEW_PASSWORD = messages.words(r"새|신규|변경|현재|\b(new|current)\b")
 _OUTAGE_PAGE = messages.words(
     r"점검|bad gateway|time-?out|준비 중|서비스.{0,10}(중단|이용.{0,6}없)|too many requests"
 )
@@ -117,14 +121,11 @@ class Stage:
         """A nag has password fields too, but asks for no name."""
         fields = [node for node in self.view.fields if node.visible]
         passwords = [node for node in fields if node.type == "password"]
-        if len(passwords) != 1 or any(
-            layer.holds(passwords[0]) and messages.PASSWORD_CHANGE.search(layer.prose)
-            for layer in open_layers(self.view)
-        ):
+        if len(passwords) != 1 or _NEW_PASSWORD.search(f"{name_of(passwords[0])} {label_of(passwords[0])}"):
             return False
-        return any(
-            0 < passwords[0].index - node.index < 60 and node.pane is passwords[0].pane for node in fields
-        )
+        box = prompt_around(passwords[0]) or passwords[0].pane.nodes[0]
+        names = [node for node in fields if box.holds(node) and 0 < passwords[0].index - node.index < 80]
+        return bool(names) and fit(names[-1], Purpose.PLATE) < 1
 
     def raise_if_explained(self, moment: Moment) -> None:
         """A control can be missing because the session ended or the site is down. That is no change."""

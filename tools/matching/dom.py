@@ -16,6 +16,8 @@ _NOT_TYPED = (*_BUTTON_TYPES, "radio", "checkbox", "hidden", "file", "range", "c
 _CONTROL_ROLES = ("button", "link", "tab", "menuitem", "option", "radio", "checkbox", "combobox", "switch")
 _BUTTON_CLASS = re.compile(r"(^|[\s_-])(btn|button)($|\s|[_-](?!group|area|wrap|box|row|bar|list|set))")
 _BREAK = "\x1e"
+_SPACES = re.compile(r"[^\S\x1e\x1f]+")
+_PIECES = re.compile(r"(?: ?\x1f)+")
 
 
 class Node:
@@ -120,6 +122,12 @@ class Node:
 
     def phrases(self, *, controls: bool = True) -> list[str]:
         """The lines and cells that it shows. A hidden node gives what it would show."""
+        known = self.pane.phrases
+        if (key := (self.index, controls)) not in known:
+            known[key] = self._read_phrases(controls)
+        return known[key]
+
+    def _read_phrases(self, controls: bool) -> list[str]:
         parts: list[str] = []
         stack: list[Node | str] = [self]
         while stack:
@@ -133,8 +141,8 @@ class Node:
                 shown = node.flags & VISIBLE or not self.flags & VISIBLE
                 parts.append(edge + (node.caption if shown else ""))
                 stack += [edge, *(reversed(node.children) if node.tag != "select" else ())]
-        lines = (re.sub(r"[^\S\x1f]+", " ", line) for line in "".join(parts).split(_BREAK))
-        return [phrase for line in lines if (phrase := re.sub(r"(?: ?\x1f)+", PIECE, line).strip())]
+        text = _PIECES.sub(PIECE, _SPACES.sub(" ", "".join(parts)))
+        return [phrase for line in text.split(_BREAK) if (phrase := line.strip())]
 
     @property
     def is_button(self) -> bool:
@@ -169,6 +177,7 @@ class Pane:
     window: int = 0  # 0 is the session's own; later ones are its popups.
     host: Node | None = None  # The iframe that holds it.
     nodes: list[Node] = field(default_factory=list)
+    phrases: dict[tuple[int, bool], list[str]] = field(default_factory=dict)  # Those already read.
 
     def load(self, entries: list[list[Any]]) -> "Pane":
         nodes = self.nodes
