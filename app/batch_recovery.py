@@ -16,8 +16,9 @@ from app.workshop import open_workshop
 from domain.errors import BadInput, Requeue, Stop
 from domain.outcome import Reason, Result
 from domain.ticket import Ticket
+from tools.browser.pool import MAX_IDLE_SESSIONS
 
-MAX_SITES_AT_ONCE = 32
+MAX_SITES_AT_ONCE = MAX_IDLE_SESSIONS  # With more, sites would push each other's logins out.
 # Another process, or another site's repair, gives no signal when it is done.
 REQUEUE_SECONDS = 0.2
 # A service on the same ledger takes over what this command leaves undone.

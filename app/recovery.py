@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from datetime import UTC, datetime, timedelta
 from time import monotonic
 from typing import Any
 
@@ -32,6 +33,7 @@ from domain.ticket import Ticket
 from tools.job import Job, Mode
 
 _RELEASE_TRIES = 15
+_ANALYSIS = timedelta(seconds=10)
 
 
 async def attempt(workshop: Workshop, ticket: Ticket, *, dry_run: bool = False) -> Result:
@@ -69,7 +71,7 @@ async def _attempt(workshop: Workshop, ticket: Ticket) -> Result:
         return await database.write(turn_away, ticket.ticket_id, Stop(Reason.BROKEN_BASELINE, str(error)))
     async with workshop.account_lock(job):
         began = monotonic()
-        held = await database.write(_take, job, limits)
+        held = await database.jot(lambda connection: _take(connection, job, limits))
         if isinstance(held, Result):
             return held
         row, standing, wait = held
@@ -78,7 +80,8 @@ async def _attempt(workshop: Workshop, ticket: Ticket) -> Result:
             async with _holding(database, row, ledger):
                 await asyncio.sleep(wait)
                 state = await run_graph(workshop.context(job, ledger))
-            return await database.write(_keep_findings, workshop, job, state, monotonic() - began)
+            seconds = monotonic() - began
+            return await database.jot(lambda c: _keep_findings(c, workshop, job, state, seconds))
         except (Requeue, *UNAVAILABLE):
             raise
         except Exception as error:
@@ -92,6 +95,8 @@ async def _attempt(workshop: Workshop, ticket: Ticket) -> Result:
 def _take(connection: Connection, job: Job, limits: Limits) -> Result | tuple[Row[Any], Standing, float]:
     row = take_lease(connection, job.ticket.ticket_id, login_of(job))
     if row.final:
+        if _is_being_analysed(row):
+            raise Requeue
         return result_of(row)
     standing = standing_of(connection, row, job.coupon.label)
     try:
@@ -102,6 +107,12 @@ def _take(connection: Connection, job: Job, limits: Limits) -> Result | tuple[Ro
         return _end_unwalked(connection, row, standing, stop)
     load_overlays(connection, job)
     return row, standing, take_turn(connection, row.vendor, limits)
+
+
+def _is_being_analysed(row: Row[Any]) -> bool:
+    """Another process applied it a moment ago, and its result is worth more with the diagnosis."""
+    just_applied = row.outcome == Outcome.APPLIED and datetime.now(UTC) - row.concluded_at < _ANALYSIS
+    return bool(just_applied and not row.diagnosis)
 
 
 def _end_unwalked(connection: Connection, row: Row[Any], standing: Standing, stop: Stop) -> Result:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import Field
 
 from app.http.bodies import MAX_LIST_BYTES, MAX_SMALL_BYTES, documented, parse_model, read_body
@@ -64,7 +65,8 @@ def operation_routes(service: Service) -> APIRouter:
         async def route(request: Request) -> list[Pause]:
             switch = parse_model(Switch, await read_body(request, MAX_SMALL_BYTES))
             # A misspelt name would pause nothing, and look as if it had.
-            if change is pause and switch.name and not service.catalog.knows(switch.scope, switch.name):
+            named = change is pause and switch.scope != "all"
+            if named and switch.name and not service.catalog.knows(switch.scope, switch.name):
                 raise BadInput(f'name: there is no {switch.scope} "{switch.name}"')
             await database.write(
                 change, switch.scope, switch.name or "", actor=switch.actor, note=switch.note
@@ -80,9 +82,9 @@ def operation_routes(service: Service) -> APIRouter:
         """The live workers, with any of their files that are broken."""
         return await database.read(live_workers)
 
-    @router.get("/metrics", response_class=PlainTextResponse)
-    async def get_metrics() -> bytes:
+    @router.get("/metrics", responses={200: {"content": {"text/plain": {}}}})
+    async def get_metrics() -> PlainTextResponse:
         """For Prometheus, or Datadog's OpenMetrics check."""
-        return await database.read(render_metrics)
+        return PlainTextResponse(await database.read(render_metrics), media_type=CONTENT_TYPE_LATEST)
 
     return router

@@ -15,7 +15,7 @@ from dbos import DBOS, SetEnqueueOptions, WorkflowStatus
 
 from app.service.drain import Drainer
 from app.service.service import Service
-from app.store.database import POSTGRES_OPTIONS, Database
+from app.store.database import IDLE_TRANSACTION_SECONDS, POSTGRES_OPTIONS, Database
 from app.store.due import due_sites
 from app.store.leases import this_worker
 from app.store.workers import live_workers
@@ -143,6 +143,7 @@ async def running_dbos(database: Database) -> AsyncIterator[None]:
             "application_version": _VERSION,
             "log_level": "WARNING",
             "sys_db_pool_size": 8,
+            "sys_db_idle_transaction_timeout_sec": IDLE_TRANSACTION_SECONDS,
             "db_engine_kwargs": {} if database.is_sqlite else {"connect_args": POSTGRES_OPTIONS},
         }
     )

@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 from pydantic import SecretStr
-from sqlalchemy import Connection, Table, delete, func, insert, literal, select, update
+from sqlalchemy import URL, Connection, Table, delete, func, insert, literal, select, update
 
 import app.store
 from app.settings import Settings
@@ -32,12 +32,15 @@ def back_up(settings: Settings, file: Path) -> int:
     try:
         with closing(Database(settings)) as source, tempfile.TemporaryDirectory(dir=file.parent) as folder:
             draft = Path(folder) / "backup.db"
-            with closing(_open_file(settings, draft)) as target, source.engine.connect() as reading:
+            with (
+                closing(_open_file(settings, draft)) as target,
+                target.transaction() as writing,
+                source.engine.connect() as reading,
+            ):
                 reading.exec_driver_sql(
                     "BEGIN" if source.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
                 )
-                with target.transaction() as writing:
-                    count = _copy(reading, writing)
+                count = _copy(reading, writing)
             draft.chmod(0o600)
             draft.replace(file)
     except OSError as error:
@@ -93,7 +96,8 @@ def _checked_copy(file: Path, folder: Path) -> Path:
 
 
 def _open_file(settings: Settings, file: Path) -> Database:
-    return Database(settings.model_copy(update={"database_url": SecretStr(f"sqlite:///{file}")}))
+    url = URL.create("sqlite", database=str(file)).render_as_string()
+    return Database(settings.model_copy(update={"database_url": SecretStr(url)}))
 
 
 def _all_tables() -> list[Table]:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -20,12 +21,9 @@ from domain.errors import BadInput
 REVISION = "0001"
 # The database is down, full or locked. Waiting may help, unlike with a fault in a query.
 UNAVAILABLE = (OperationalError, InterfaceError, InternalError, PoolTimeout)
+POSTGRES_OPTIONS = {"connect_timeout": 5, "tcp_user_timeout": 10_000}
 # A worker that freezes inside a transaction must not keep its locks.
-POSTGRES_OPTIONS = {
-    "connect_timeout": 5,
-    "tcp_user_timeout": 10_000,
-    "options": "-c idle_in_transaction_session_timeout=20s",
-}
+IDLE_TRANSACTION_SECONDS = 20
 _THREADS = 5
 _MIGRATION_LOCK = 7_265_001
 Arguments = ParamSpec("Arguments")
@@ -68,8 +66,7 @@ class Database:
         # Apart, so that a read never queues behind writes. Together they fit the engine's pool.
         self._reading = ThreadPoolExecutor(_THREADS, "database-read")
         self._writing = ThreadPoolExecutor(1 if self.is_sqlite else _THREADS, "database-write")
-        if self.is_sqlite:
-            event.listen(self.engine, "connect", _make_durable)
+        event.listen(self.engine, "connect", _make_durable if self.is_sqlite else _limit_idling)
         try:
             with FileLock(f"{url.database}.lock") if self.is_sqlite else nullcontext():
                 self._migrate()
@@ -78,9 +75,10 @@ class Database:
             raise BadInput(f"The database {url.render_as_string()} cannot be opened: {cause}") from None
 
     @contextmanager
-    def transaction(self) -> Iterator[Connection]:
+    def transaction(self, *, synced: bool = True) -> Iterator[Connection]:
         with self._writer, self.engine.begin() as connection:
             if self.is_sqlite:
+                connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if synced else 'NORMAL'}")
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
@@ -91,6 +89,13 @@ class Database:
         **kwargs: Arguments.kwargs,
     ) -> Value:
         return await _run(self._writing, self.transaction, lambda c: work(c, *args, **kwargs))
+
+    async def jot(self, work: Callable[[Connection], Value]) -> Value:
+        """A write that a power cut may undo, until the next `write` takes it to disk. It saves SQLite a sync.
+
+        PostgreSQL syncs it all the same, since there a worker can outlive the crash and trust what was lost.
+        """
+        return await _run(self._writing, partial(self.transaction, synced=False), work)
 
     async def read(
         self,
@@ -154,3 +159,8 @@ async def _run(
 def _make_durable(connection: Any, _: object) -> None:
     for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _limit_idling(connection: Any, _: object) -> None:
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{IDLE_TRANSACTION_SECONDS}s'")
+    connection.commit()

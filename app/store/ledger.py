@@ -1,6 +1,7 @@
 """The intent ledger, for one leased ticket."""
 
-from collections.abc import Callable, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
@@ -22,6 +23,8 @@ from domain.outcome import Reason, Verdict
 from tools.job import Job
 
 Value = TypeVar("Value")
+Change = Callable[[Connection, StoredRow[Any]], Value]
+Commit = Callable[[Callable[[Connection], Value]], Awaitable[Value]]
 _SENT = select(intents).filter_by(ticket_id=bindparam("id"), state=IntentState.SENT)
 _CREDITS = select(credits).filter_by(car=bindparam("car"))
 _ADD_INTENT = insert(intents).returning(intents.c.id)
@@ -83,7 +86,7 @@ class StoredLedger:
             }
             return int(connection.execute(_ADD_INTENT, values).scalar_one())
 
-        self._open = Intent(await self._toward_send(store), units, visit, keys_before)
+        self._open = Intent(await self._toward_send(store, self._database.jot), units, visit, keys_before)
 
     async def mark_sent(self) -> None:
         intent = self._open
@@ -99,7 +102,7 @@ class StoredLedger:
                 raise Stop(Reason.INTERRUPTED, "No intent is open for this write.")
             return ticket
 
-        if _is_stale(await self._toward_send(store)):
+        if _is_stale(await self._toward_send(store, self._database.write)):
             # Frozen between the commit and here. Only we know that nothing left, so we say so, lease or not.
             unsent = {"intent": intent.id, "was": IntentState.SENT, "state": IntentState.RELEASED}
             await self._database.write(lambda connection: connection.execute(_UPDATE_INTENT_IN_STATE, unsent))
@@ -135,10 +138,10 @@ class StoredLedger:
             later = timedelta(seconds=self._limits.recheck_seconds)
             store_verdict(connection, ticket, verdict, recheck_after=later)
 
-        await self._change(store)
+        await self._change(store, self._database.write)
         self.concluded = True
 
-    async def _toward_send(self, work: Callable[[Connection, StoredRow[Any]], Value]) -> Value:
+    async def _toward_send(self, work: Change[Value], commit: Commit[Value]) -> Value:
         def checked(connection: Connection, ticket: StoredRow[Any]) -> Value:
             if _is_stale(ticket):
                 raise _lease_ran_out()
@@ -146,11 +149,11 @@ class StoredLedger:
             return work(connection, ticket)
 
         try:
-            return await self._change(checked)
+            return await self._change(checked, commit)
         except UNAVAILABLE as error:
             raise Stop(Reason.INTERRUPTED, "The database could not store the intent.") from error
 
-    async def _change(self, work: Callable[[Connection, StoredRow[Any]], Value]) -> Value:
+    async def _change(self, work: Change[Value], commit: Commit[Value]) -> Value:
         """One transaction, under the ticket's row lock and only while the lease is ours."""
 
         def fenced(connection: Connection) -> Value:
@@ -166,8 +169,8 @@ class StoredLedger:
         if self._in_doubt:
             raise Requeue
         try:
-            value = await self._database.write(fenced)
-        except UNAVAILABLE:
+            value = await commit(fenced)
+        except (*UNAVAILABLE, asyncio.CancelledError):
             # The commit may have gone through, and credits stored twice would count twice. Start afresh.
             self._in_doubt = bool(self._credits)
             raise

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 from sqlalchemy import Connection, FromClause, Row, Select, literal, select, tuple_
 
 from app.store.tables import Moment, intents, tickets
@@ -29,6 +29,12 @@ class TicketFilter(BaseModel):
     until: datetime | None = Field(None, description="Received before this.")
     cursor: str | None = Field(None, description="The `next_cursor` of the page before.")
     limit: int = Field(50, ge=1, le=MAX_PAGE)
+
+    @field_validator("since", "until", mode="before")
+    @classmethod
+    def _written_out(cls, moment: object) -> object:
+        """Pydantic would read `2027` as seconds since 1970."""
+        return datetime.fromisoformat(moment) if isinstance(moment, str) else moment
 
 
 class TicketView(Result):

@@ -31,7 +31,6 @@ _WAITS = {
     Reason.PAUSED: timedelta(minutes=15),  # Resuming wakes them sooner.
     Reason.PAGE_CHANGED: HOUR,
     Reason.API_CHANGED: HOUR,
-    Reason.AGENT_FAULT: HOUR,
     Reason.SHADOW_MODE: None,  # Until the service starts with the vendor out of shadow mode.
 }
 _PARTLY_DONE = (Reason.PARTIAL_QUANTITY, Reason.SURPLUS_ROWS)
@@ -44,6 +43,8 @@ def next_attempt(ticket: Row[Any], reason: Reason, now: datetime) -> datetime | 
         return now + min(backoff, HOUR if now < ticket.deadline else REMIND_EVERY)  # To read, not to send.
     if ticket.cancel_requested and reason not in _PARTLY_DONE and not reason.outcome.final:
         return now
+    if reason is Reason.AGENT_FAULT:
+        return now + min(4 * backoff, HOUR)
     if reason is Reason.QUIET_PERIOD:
         return max(ticket.quiet_until or now, now)
     wait = _WAITS.get(reason, min(backoff, LATEST) if reason.outcome is Outcome.WAITING else None)

@@ -25,7 +25,7 @@ BROWSERS = 4
 
 
 def memory(tickets: int) -> Json:
-    """A tenth of the tickets, and then the rest. One in ten goes through a browser, over two vendors."""
+    """A tenth of the tickets, and then the rest. One in 25 goes through a browser, over two vendors."""
     with Deployment({"PARKMEND_MAX_BROWSERS": str(BROWSERS)}) as service:
         for number in range(4):
             for vendor in ("web-a", "web-b", "api-a", "api-b", "api-c"):
@@ -33,7 +33,7 @@ def memory(tickets: int) -> Json:
         service.start()
         figures: Json = {}
         for name, count in (("first_tenth", tickets // 10), ("rest", tickets - tickets // 10)):
-            shares = {"web-a": 0.05, "web-b": 0.05, "api-a": 0.3, "api-b": 0.3, "api-c": 0.3}
+            shares = {"web-a": 0.02, "web-b": 0.02, "api-a": 0.32, "api-b": 0.32, "api-c": 0.32}
             batch = [
                 t for vendor, share in shares.items() for t in service.tickets(round(count * share), vendor)
             ]
