@@ -11,7 +11,7 @@ def words(pattern: str) -> re.Pattern[str]:
 
 
 OUT_OF_STOCK = words(
-    r"(매수|수량|재고|잔여|잔액|할인권|쿠폰)[가이은는]? (없습|부족|모두 소진|소진)|소진되|품절"
+    r"(매수|수량|재고|잔여|잔액|(남은|잔여|보유한?|가능한) (할인권|쿠폰))[가이은는]? 없습|(매수|수량|재고|잔액|할인권|쿠폰)[가이은는]? 부족|소진|품절"
     r"|out of stock|sold out|no (coupons?|stock|tickets?) (left|remaining|available)|insufficient"
 )
 OVER_LIMIT = words(

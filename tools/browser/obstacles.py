@@ -68,6 +68,7 @@ class Obstacles:
                 if await self._wait_for_timers() | await self._wait_for_spinner():
                     continue
             if enough and not stage.capturing and await enough():
+                self._keep_openers(opened)
                 return None
             if await self.clear_screen():
                 continue

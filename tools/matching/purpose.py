@@ -70,7 +70,7 @@ SAYS: dict[Purpose, re.Pattern[str]] = {
         r"검색|조회|찾기|찾아|検索|🔍|🔎|\b(search|find|look up|query|go|filter|srch|inquiry|magnif\w*)\b"
     ),
     Purpose.APPLY: words(
-        r"적용|등록|할인|저장|지급|발급|발행|부여|사용|담기|추가|제출|넣기|주기|실행|완료|適用|登録"
+        r"적용|등록|할인|저장|지급|발급|발행|부여|사용|담기|추가|제출|확정|넣기|주기|실행|완료|適用|登録"
         r"|\b(apply|regist\w*|save|add|grant|issue|submit|discount|use|redeem|give|validate)\b"
     ),
     Purpose.DISMISS: CLOSE,
@@ -84,7 +84,7 @@ HINTS_AT: dict[Purpose, re.Pattern[str]] = {
     Purpose.DISMISS: words(f"{UNDERSTOOD.pattern}|{NOT_AGAIN.pattern}"),
 }
 OPENS_ROW = words(
-    r"선택|상세|보기|할인|적용|등록|열기|조회|選択|\b(select|choose|pick|open|view|details?|discount|apply|edit)\b"
+    r"선택|고르|상세|보기|할인|적용|등록|열기|조회|選択|\b(select|choose|pick|open|view|details?|discount|apply|edit)\b"
 )
 HISTORY = words(
     r"내역|이력|기록|현황|(적용|등록|지급|발급|사용|부여)(된|한) |받은 할인|履歴"
@@ -92,6 +92,16 @@ HISTORY = words(
 )
 COUPONS = words(
     r"할인|쿠폰|주차권|割引|\b(coupons?|discounts?|vouchers?|pass(es)?|validations?|benefits?|dc)\b"
+)
+# Names that mean the same, where a step has two buttons of one purpose.
+SYNONYMS = (
+    words(r"담기|추가|넣기|장바구니|\b(add|basket|cart)\b"),
+    words(r"등록|확정|저장|제출|완료|지급|발급|적용|\b(submit|save|register|finish|apply|issue|done)\b"),
+    words(r"다음|계속|\b(next|continue)\b"),
+    words(r"선택|고르|\b(select|choose|pick)\b"),
+    words(r"목록|돌아가|뒤로|\b(back|list)\b"),
+    HISTORY,
+    YES,
 )
 TOPIC: dict[Step, re.Pattern[str]] = {
     "login": words(rf"{SAYS[Purpose.SIGN_IN].pattern}|아이디"),
