@@ -60,7 +60,7 @@ def run_script(
         context.set_default_timeout(timeout * 1000)
         page = context.new_page()
         page.on("dialog", lambda dialog: dialog.accept())
-        script = _Script(page, site["url"], values, baseline["steps"])
+        script = Script(page, site["url"], values, baseline["steps"])
         try:
             script.run()
         except Error as error:
@@ -69,7 +69,7 @@ def run_script(
 
 
 @dataclass
-class _Script:
+class Script:
     page: Page
     url: str
     values: dict[str, str]
@@ -83,13 +83,13 @@ class _Script:
                 self.place = f"{step} {next(iter(action.values()))}"
                 if action.get("optional"):
                     with suppress(Error):
-                        self._act(action)
+                        self.act(action)
                 elif not (step == "search" and "pick" in action and self._jumped_to_a_car(action)):
-                    self._act(action)
+                    self.act(action)
         self.place = "check"
         check = self.steps["check"]
         for action in check.get("open", ()):
-            self._act(action)
+            self.act(action)
         rows = self._scope(check).locator(check["applied"])
         rows.filter(has_text=self.values["coupon"]).first.wait_for()
 
@@ -102,7 +102,7 @@ class _Script:
         scope.locator(pick["pick"]).or_(car).first.wait_for()
         return car.count() > 0
 
-    def _act(self, action: Mapping[str, Any]) -> None:
+    def act(self, action: Mapping[str, Any]) -> None:
         scope = self._scope(action)
         value = action.get("with", action.get("showing", "")).format_map(self.values)
         if "goto" in action:
