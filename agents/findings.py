@@ -7,12 +7,13 @@ from baselines.diff import call_difference, current_calls, moved_calls, script_d
 from baselines.recorded import CallShape, Recording, Script
 from domain.diagnosis import STEPS, Difference, Kind, Step
 from domain.labels import is_label
+from domain.outcome import Reason, Verdict
 from domain.plate import plates_in
 from tools.job import Job, Mode
 
 
-def change_of(job: Job, *, written: bool = False) -> Change:
-    """`written` says that the walk applied the coupon, and a fresh read showed it."""
+def change_of(job: Job, verdict: Verdict | None = None) -> Change:
+    written = verdict is not None and verdict.reason is Reason.VERIFIED
     site = job.ticket.site
     change = Change(seen_at=[site], outdated=list(_outdated(job)))
     change.repairs = [*_browser_repairs(job, written), *_api_repairs(job, written)]
@@ -41,6 +42,8 @@ def _browser_repairs(job: Job, written: bool) -> Iterator[Repair]:
     site = job.ticket.site
     for step in STEPS:
         script, known = _script(job, step), job.baseline.script(site, step)
+        if script and step == "discount" and step in job.walked and job.mode is Mode.RECOVER and not written:
+            script = _without_aftermath(script, known)
         if script and (differences := script_differences(step, known, script)):
             kept = step not in job.walked  # An overlay has led to a verified result.
             if _is_private(script.model_dump_json(), job):
@@ -56,6 +59,14 @@ def _browser_repairs(job: Job, written: bool) -> Iterator[Repair]:
                 finished=kept or (step in job.finished and (step != "discount" or job.mode is Mode.RECOVER)),
                 written=kept or written,
             )
+
+
+def _without_aftermath(script: Script, known: Script) -> Script:
+    """After a write that failed or was refused, a page makes other calls than the recorded ones."""
+    calls = [c for c in known.recording.calls if not c.writes] + [
+        c for c in script.recording.calls if c.writes
+    ]
+    return script.model_copy(update={"recording": script.recording.model_copy(update={"calls": calls})})
 
 
 def _api_repairs(job: Job, written: bool) -> Iterator[Repair]:

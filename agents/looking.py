@@ -52,7 +52,7 @@ async def look(job: Job, route: Route, *, log_in: bool, coupon: bool = True) -> 
 
 
 async def seen_twice(job: Job, route: Route, first: Change) -> Change:
-    """The parts of a change that a new walk from the baseline shows again."""
+    """The parts of a change that a new walk from the baseline shows again. The route must be closed."""
     # What only a write can show was seen by the write, and again by the read that verified it.
     confirmed = Change(
         seen_at=first.seen_at,
@@ -61,13 +61,18 @@ async def seen_twice(job: Job, route: Route, first: Change) -> Change:
     rest = first.without(confirmed)
     if not rest:
         return confirmed
+    first_steps = {each.step for each in first.repairs}
     second = await _look_again(job, route, rest)
     confirmed.add(second.within(first))
     confirmed.add(first.within(second))
-    # A kept session hid the login from the first walk, or an empty history hid its rows.
-    if confirmed and (new := second.without(confirmed)):
-        third = await _look_again(job, route, new)
-        confirmed.add(new.within(third))
+    # The step broke both times, and was mended in two ways. The first is taken if it replays as it stands.
+    unsettled = {each.step for each in second.repairs} - {each.step for each in confirmed.repairs}
+    if disputed := Change(repairs=[each for each in rest.repairs if each.step in unsettled]):
+        confirmed.add(disputed.within(await _look_again(job, route, disputed, replay=True)))
+    # A kept session hid the login from the first walk.
+    new = Change(repairs=[each for each in second.repairs if each.step not in job.finished | first_steps])
+    if confirmed and new:
+        confirmed.add(new.within(await _look_again(job, route, new)))
     return confirmed
 
 
@@ -89,7 +94,7 @@ async def replay_api_repairs(job: Job, change: Change) -> None:
             repair.finished = True
 
 
-async def _look_again(job: Job, route: Route, sought: Change) -> Change:
+async def _look_again(job: Job, route: Route, sought: Change, *, replay: bool = False) -> Change:
     differences = sought.differences
     # A layer that we closed comes back only in a new session. Otherwise the password is not sent twice.
     log_in = "login" not in job.finished or any(
@@ -97,8 +102,7 @@ async def _look_again(job: Job, route: Route, sought: Change) -> Change:
     )
     coupon = any(each.step == "discount" for each in differences)
     api_given_up = job.baseline.system_type == "api" and bool(job.walked)
-    await route.close()
-    with _afresh(job):
+    with _afresh(job, replay):
         if api_given_up:
             async with _api_route(job) as api:
                 await _bounded_look(job, api, log_in=True, coupon=coupon)
@@ -123,15 +127,16 @@ async def _bounded_look(job: Job, route: Route, *, log_in: bool, coupon: bool) -
 
 
 @contextmanager
-def _afresh(job: Job) -> Iterator[None]:
+def _afresh(job: Job, replay: bool) -> Iterator[None]:
     """The route is tied to this job, so the job forgets its walk for a while.
 
-    The baseline is tried first, and the walk's repairs only where it fails, which spares the model.
+    Except in a replay, the baseline is tried first. The walk's repairs come next, which spares the model.
     """
     kept = {name: getattr(job, name) for name in _SEEN}
     blank = Job(
         job.ticket, job.baseline, job.account, job.coupon, Mode.REHEARSE, siblings=job.overlays | job.walked
     )
+    blank.overlays = blank.siblings if replay else {}
     for name in kept:
         setattr(job, name, getattr(blank, name))
     try:

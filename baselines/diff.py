@@ -1,11 +1,14 @@
 """Differences between a step as the baseline has it and as it was walked."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import zip_longest
 
+from baselines.actions import Action
 from baselines.recorded import CallShape, Script
 from domain.diagnosis import Difference, Kind, Step
+from domain.messages import asks_to_apply
 
 SAME_CALL = 0.45
 
@@ -23,7 +26,7 @@ def moved_calls(
     recorded: Sequence[CallShape], seen: Sequence[CallShape]
 ) -> list[tuple[CallShape, CallShape]]:
     """Recorded calls that were not made, each with the new call that took its place."""
-    gone = [old for old in recorded if not any(old.is_same(call) for call in seen)]
+    gone = [old for old in recorded if not any(_is_made_by(old, call) for call in seen)]
     new = [call for call in seen if not any(call.is_same(old) for old in recorded)]
     pairs = [(old, call) for old in gone for call in new if old.writes == call.writes]
     moves = []
@@ -60,20 +63,54 @@ def script_differences(step: Step, baseline: Script, walked: Script) -> list[Dif
         texts = [None if each is None else str(each) for each in (before, after)]
         return Difference(kind=Kind.PAGE_CHANGED, step=step, what=what, before=texts[0], after=texts[1])
 
-    differences = []
-    old, new = [str(action) for action in baseline.actions], [str(action) for action in walked.actions]
-    for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-        if tag != "equal":
-            before, after = old[old_start:old_end], new[new_start:new_end]
-            shared = min(len(before), len(after))
-            differences += [changed("action changed", *pair) for pair in zip(before, after, strict=False)]
-            differences += [changed("action removed", action, None) for action in before[shared:]]
-            differences += [changed("action added", None, action) for action in after[shared:]]
+    differences = [
+        changed("action changed" if old and new else "action removed" if old else "action added", old, new)
+        for old, new in _departures(baseline.actions, walked.actions)
+    ]
+    # A script that does not expect a native question declines it. Its wording varies, so only the first counts.
+    asked = [each for each in walked.recording.questions if asks_to_apply(each, repeat_is_meant=False)]
+    if (
+        asked
+        and baseline.recording.calls
+        and not baseline.recording.questions
+        and not any(each.before is None for each in differences)
+    ):
+        differences.append(changed("confirmation added", None, asked[0]))
     if baseline.check and walked.check:
         for part in ("car", "applied", "frame"):
             if (was := getattr(baseline.check, part)) != (now := getattr(walked.check, part)):
                 differences.append(changed(f"check.{part} changed", was, now))
     return differences + call_differences(step, baseline.recording.calls, walked.recording.calls)
+
+
+def _is_made_by(old: CallShape, call: CallShape) -> bool:
+    """A page's address gains and loses parameters, such as a page number or a result, without having moved."""
+    fields, other_fields = set(old.fields), set(call.fields)
+    same_page = old.method == call.method == "GET" and old.path == call.path and old.verbs == call.verbs
+    nested = fields <= other_fields or other_fields <= fields
+    return old.is_same(call) or (same_page and nested and not old.writes and not call.writes)
+
+
+def _departures(
+    old: Sequence[Action], new: Sequence[Action]
+) -> Iterator[tuple[Action | None, Action | None]]:
+    """Each action that differs, beside the one that does its work."""
+
+    def work(action: Action) -> tuple[object, ...]:
+        return action.verb, action.template, action.optional, action.commits
+
+    for tag, before, after in _aligned(old, new, str):
+        if tag != "equal":
+            for _, was, now in _aligned(before, after, work):
+                yield from zip_longest(was, now)
+
+
+def _aligned(
+    old: Sequence[Action], new: Sequence[Action], key: Callable[[Action], Hashable]
+) -> Iterator[tuple[str, Sequence[Action], Sequence[Action]]]:
+    matcher = SequenceMatcher(None, list(map(key, old)), list(map(key, new)))
+    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        yield tag, old[old_start:old_end], new[new_start:new_end]
 
 
 def _end(shape: CallShape) -> str:

@@ -10,7 +10,7 @@ from baselines.api import METHODS
 from baselines.batch import endpoint_after
 from baselines.change import Change, Repair, api_base_of, base_of
 from baselines.files import parse_baseline
-from baselines.recorded import CallShape, Recording, Script
+from baselines.recorded import CallShape, Fingerprint, Recording, Script
 from baselines.renames import Move, follow_paths, renamed_fields
 from baselines.schema import FORMAT_VERSION, Baseline
 from baselines.splice import splice
@@ -112,28 +112,25 @@ def _mended(old: Script, repair: Repair) -> Script:
     seen, recording = repair.script.recording, old.recording
     if recording == Recording():
         return repair.script
-    update: dict[str, object] = {"calls": _moved(recording.calls, repair.moves)}
+    calls = _moved(recording.calls, repair.moves)
+    update: dict[str, object] = {
+        "calls": calls,
+        "questions": list(dict.fromkeys(recording.questions + seen.questions)),
+    }
     if repair.script.written != old.written:
-        before, after = (each.model_dump_json(exclude={"recording"}) for each in (old, repair.script))
-        controls = {
-            key: control
-            for key, control in recording.controls.items()
-            if _quoted(key) in after or _quoted(key) not in before
-        }
-        for key, control in seen.controls.items():
-            # A control that has only shifted on the page is no reason for a line in the diff.
-            if key not in controls or controls[key].model_copy(update={"place": control.place}) != control:
-                controls[key] = control
-        added = [
-            call for call in seen.calls if not any(map(call.is_same, _moved(recording.calls, repair.moves)))
-        ]
-        update = {
-            "controls": controls,
-            "calls": _moved(recording.calls, repair.moves) + added,
-            "questions": list(dict.fromkeys(recording.questions + seen.questions)),
-            "noise": list(dict.fromkeys(recording.noise + seen.noise)),
+        update |= {
+            "calls": calls + [call for call in seen.calls if not any(map(call.is_same, calls))],
+            "controls": {
+                key: _steady(recording.controls.get(key), each) for key, each in seen.controls.items()
+            },
+            "noise": seen.noise,
         }
     return repair.script.model_copy(update={"recording": recording.model_copy(update=update)})
+
+
+def _steady(old: Fingerprint | None, new: Fingerprint) -> Fingerprint:
+    """A control that has only shifted on the page is no reason for a line in the diff."""
+    return old if old and old.model_copy(update={"place": new.place}) == new else new
 
 
 def _moved(calls: Sequence[CallShape], moves: Sequence[Move]) -> list[CallShape]:

@@ -22,7 +22,7 @@ async def analyze(state: State, *, runtime: Runtime[Context]) -> Update:
     assert state.verdict
     job.step = "analyze"
     with job.span("step", "analyze"):
-        change = change_of(job)
+        change = change_of(job, state.verdict)
         by_rules = diagnose(job, state.verdict, change)
         diagnosis = state.diagnosis or by_rules
         gave_no_answer = state.diagnosis == by_rules

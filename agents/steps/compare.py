@@ -14,7 +14,7 @@ async def compare(state: State, *, runtime: Runtime[Context]) -> Update:
     assert state.verdict
     job.step = "compare"
     with job.span("step", "compare"):
-        change = change_of(job)
+        change = change_of(job, state.verdict)
     if change and job.mode is not Mode.CAPTURE:
         return {"differences": change.differences}
     return {"diagnosis": diagnose(job, state.verdict, change)}

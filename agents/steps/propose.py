@@ -15,7 +15,7 @@ from baselines.batch_patch import apply_diff, patch_batch
 from baselines.change import Change
 from baselines.patch import is_noted
 from domain.diagnosis import CONFIDENT, Diagnosis, Kind
-from domain.outcome import Reason, Verdict
+from domain.outcome import Verdict
 from tools.redaction import HIDDEN
 
 _ASSIGNED_SECRET = re.compile(
@@ -40,12 +40,23 @@ async def propose(state: State, *, runtime: Runtime[Context]) -> Update:
 async def confirm_and_propose(context: Context, verdict: Verdict) -> tuple[Diagnosis, str | None]:
     """The diagnosis as the second look leaves it, and the proposal's link."""
     job, proposer = context.job, context.proposer
-    first = change_of(job, written=verdict.reason is Reason.VERIFIED)
+    first = change_of(job, verdict)
     if not proposer:
         return describe(first), None
     link = await proposer.covering(job, first)
     if link or _needs_only_a_person(first, context):
         return describe(first), link
+    await context.route.close()  # Whoever has the turn needs a browser.
+    async with proposer.turn(job):
+        if link := await proposer.covering(job, first):
+            return describe(first), link
+        return await _confirm(context, proposer, verdict, first)
+
+
+async def _confirm(
+    context: Context, proposer: Proposer, verdict: Verdict, first: Change
+) -> tuple[Diagnosis, str | None]:
+    job = context.job
     change = await seen_twice(job, context.route, first)
     unconfirmed = first.without(change)
     # Beyond the choice of a coupon no look may follow, so there a second ticket is the second sight.
@@ -56,7 +67,6 @@ async def confirm_and_propose(context: Context, verdict: Verdict) -> tuple[Diagn
         job.note("not_seen_again")
         return _seen_once(first, needs_a_write), None
     await replay_api_repairs(job, change)
-    await context.route.close()
     return describe(change), await _with_the_models_help(context, proposer, verdict, change)
 
 

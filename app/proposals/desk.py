@@ -1,8 +1,9 @@
 """Where tickets and patrols hand in a change, and get its proposal's link."""
 
 import asyncio
-from collections.abc import Mapping
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from time import monotonic
 
 from sqlalchemy import Connection, delete, select
@@ -43,6 +44,7 @@ from tools.job import Job, Mode
 
 # How often an open proposal's counts are refreshed, and its PR is looked at.
 REFRESH_SECONDS = 300
+TURN_SECONDS = 10
 
 
 class Proposals:
@@ -53,6 +55,7 @@ class Proposals:
         self._github = load(GitHubSettings)
         access = self._github.access()
         self._courier = access and Courier(self._github, access, settings.home, database, catalog)
+        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._refreshed: dict[str, tuple[int, float]] = {}  # The revision, and until when that holds.
 
     async def covering(self, job: Job, change: Change) -> str | None:
@@ -63,6 +66,14 @@ class Proposals:
         if proposal.state == "open" and _extended(proposal.change, change) != proposal.change:
             proposal = await self._database.write(self._hand_in, job, change, None, None)
         return await self._link(job, change, proposal) if proposal.link == proposal.folder else proposal.link
+
+    @asynccontextmanager
+    async def turn(self, job: Job) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            with suppress(TimeoutError):  # A look at a site that hangs must not hold up the other sites.
+                async with asyncio.timeout(TURN_SECONDS):
+                    await stack.enter_async_context(self._turns[job.baseline.vendor])
+            yield
 
     async def seen_before(self, job: Job, change: Change) -> bool:
         return await self._database.write(note_sighting, job.baseline.vendor, change)

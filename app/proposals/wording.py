@@ -9,7 +9,7 @@ from app.proposals.records import Proposal
 from app.store.incidents import Incident
 from baselines.batch_patch import BatchPatch
 from baselines.change import Change
-from domain.diagnosis import Difference, Kind
+from domain.diagnosis import STEPS, Difference, Kind
 from domain.plate import replace_plates
 
 MAX_LISTED = 40
@@ -93,7 +93,7 @@ def _before_and_after(difference: Difference) -> list[str]:
 
 def _verification(change: Change) -> list[str]:
     lines = []
-    for repair in change.repairs:
+    for repair in sorted(change.repairs, key=lambda each: STEPS.index(each.step)):
         if repair.script is None and not repair.finished:
             how = "the browser saw these calls, but the API steps did not replay with them, so they are not patched"
         elif repair.step == "discount" and repair.written:

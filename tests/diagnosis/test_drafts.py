@@ -146,7 +146,7 @@ async def test_tickets_end_while_github_hangs(vendor, github, repo, monkeypatch)
 
     github.fault = hang
     run = asyncio.create_task(vendor.recover(*tickets))
-    while not vendor.incidents or vendor.incidents[0].tickets < 5:
+    while not run.done() and sum(each.tickets for each in vendor.incidents) < 5:
         await asyncio.sleep(0.05)
     assert repo.pulls == []
     answer.set()
