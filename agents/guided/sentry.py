@@ -1,0 +1,44 @@
+"""Stands before the gate while a button is pressed on a model's word alone."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from tools.call_purpose import is_idle_traffic, seems_read
+from tools.calls import Call
+from tools.gate import Exchange, Gate, Passage
+from tools.job import Job
+
+
+class Sentry:
+    """The gate lets a search, or a chosen coupon, send a call that is not on record. A model may have pointed at
+    another button, so here the call has to show what it is. All else is the gate's."""
+
+    def __init__(self, job: Job, gate: Gate) -> None:
+        self._job = job
+        self._gate = gate
+        self._is_expected: Callable[[Call], bool] | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._gate, name)
+
+    @contextmanager
+    def expecting(self, is_expected: Callable[[Call], bool]) -> Iterator[None]:
+        """Until the expected call comes, only reads pass."""
+        self._is_expected = is_expected
+        try:
+            yield
+        finally:
+            self._is_expected = None
+
+    async def admit(self, call: Call) -> Exchange:
+        if self._is_expected and self._is_expected(call):
+            self._is_expected = None
+        if self._is_expected and call.method != "GET":
+            shape = call.shape(site_url=self._job.site.url, ids=set())
+            if not (self._gate.is_recorded_read(shape) or seems_read(shape) or is_idle_traffic(shape)):
+                self._job.note(
+                    "request_blocked", f"{shape}: It is not what the model said that the button does."
+                )
+                return await self._gate.admit(call, declared=Passage.BLOCKED)
+        return await self._gate.admit(call)

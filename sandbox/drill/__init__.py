@@ -1,0 +1,1 @@
+"""Injects faults into the real graph, and scores how it copes."""
