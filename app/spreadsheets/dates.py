@@ -30,7 +30,7 @@ def as_moment(cell: object) -> datetime:
     if isinstance(cell, date):
         return datetime.combine(cell, time())
     text = str(cell).strip()
-    with suppress(ValueError, OverflowError):
+    with suppress(ValueError, ArithmeticError):
         if _ISO.match(text):
             with suppress(ValueError):
                 return datetime.fromisoformat(text)

@@ -53,6 +53,10 @@ class Problem(Enum):
         "has more cells than the header; put quotation marks round a value that holds the separator",
         "머리글보다 칸이 많습니다. 쉼표가 든 값은 따옴표로 묶어 주세요.",
     )
+    HIDDEN = (
+        "hidden or filtered out, so it is unclear whether it counts; show it or delete it",
+        "숨겨졌거나 필터로 가려진 행입니다. 등록할 행이면 다시 표시하고, 아니면 삭제해 주세요.",
+    )
     MISSING = "missing; add it", "비어 있습니다."
     UNKNOWN_FIELD = (
         "unknown field; remove it or correct its spelling",

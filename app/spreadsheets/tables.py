@@ -25,6 +25,7 @@ class Sheet:
     rows: Iterable[Cells]
     delimited: bool = False  # In text, a stray separator moves the cells after it.
     hidden: bool = False
+    hidden_rows: frozenset[int] = frozenset()
 
 
 def header_key(cell: object) -> str:
@@ -88,6 +89,9 @@ class Table:
                 return
             if self.sheet.delimited and size > width and any(str(cell).strip() for cell in row[width:]):
                 self.faults.append((number, Fault(Problem.SHIFTED)))
+            elif number in self.sheet.hidden_rows:
+                # Whoever filtered the list may mean only the rows that they see, or all of them.
+                self.faults.append((number, Fault(Problem.HIDDEN)))
             else:
                 yield number, record
 

@@ -16,6 +16,7 @@ MAX_UNPACKED_BYTES = 300_000_000
 MAX_CELLS = 20_000_000
 _COLUMN = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]+)\d""")
 _LONG_ROW = re.compile(rb"""\sr\s*=\s*["'][A-Za-z]*(\d{4,12})""")
+_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row(?=[^<>]{0,500}\shidden="(?:1|true)")[^<>]{0,500}\sr="(\d+)"')
 # A number format that only pads and decorates, such as 000000 or "T-"0000.
 _PADDING = re.compile(r'((?:"[^"]*"|\\.)*)(00[0\\-]*)')
 
@@ -66,15 +67,19 @@ def _sheets(workbook: CalamineWorkbook, archive: ZipFile) -> Iterator[Sheet]:
             continue
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=True)
         rows: list[list[object]] = [list(row) for row in sheet.to_python(False, preserve_errors=True)]
+        part = _part(archive, paths[about.name])
         if paddings:
-            _show_padded(rows, _part(archive, paths[about.name]), paddings)
+            _show_padded(rows, part, paddings)
         # A value merged down several rows stands for each of them. Merges never overlap, which bounds the work.
         budget = MAX_CELLS
         for (top, left), (bottom, _) in sheet.merged_cell_ranges:
             if top < len(rows) and left < len(rows[top]) and (budget := budget - (bottom - top)) > 0:
                 for row in rows[top + 1 : bottom + 1]:
                     row[left] = rows[top][left]
-        yield Sheet(about.name, rows, hidden=about.visible != SheetVisibleEnum.Visible)
+        hidden = about.visible != SheetVisibleEnum.Visible
+        yield Sheet(
+            about.name, rows, hidden=hidden, hidden_rows=frozenset(map(int, _HIDDEN_ROW.findall(part)))
+        )
 
 
 def _sheet_paths(archive: ZipFile) -> dict[str, str]:

@@ -52,8 +52,7 @@ def outage():
         yield stack.enter_context(serving(workspace)), workspace, changed
 
 
-async def inspect(page, *, size):
-    await page.set_viewport_size(size)
+async def inspect(page):
     found = (await Axe().run(page)).response["violations"]
     assert [(each["id"], each["nodes"][0]["html"]) for each in found] == [], page.url
     assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
@@ -69,7 +68,7 @@ async def test_an_operator_uploads_a_file_watches_it_drain_and_settles_what_is_l
         return korean if language == "ko" else english
 
     async def follow(role, english, korean):
-        await inspect(page, size=size)
+        await inspect(page)
         async with page.expect_navigation():
             await page.get_by_role(role, name=t(english, korean)).first.press("Enter")
 

@@ -1,3 +1,4 @@
+import asyncio
 import io
 from zipfile import ZipFile
 
@@ -6,6 +7,7 @@ from python_calamine import CalamineWorkbook
 
 from app.console.words import REASONS, TERMS
 from app.store.incidents import incident_of
+from app.store.leases import drop_lease, take_lease
 from app.store.listing import find_ticket
 from app.store.timeline import add_screenshots, timeline_of
 from domain.diagnosis import Kind
@@ -83,6 +85,23 @@ async def test_an_old_form_cannot_settle_a_later_send(lot):
     assert (await lot.recover()).reason_code == "unproven_write"
     assert (await lot.client.post("decide", data=form)).status_code == 409
     assert (await stored(lot)).unproven_units == 1
+
+
+async def test_a_decision_waits_for_the_worker_that_holds_the_ticket(lot):
+    await unproven(lot)
+    form, database = await lot.form_for("resolve_by_hand"), lot.service.database
+    held = await database.write(take_lease, "T-1")
+    deciding = asyncio.create_task(lot.client.post("decide", data=form))
+    assert not (await asyncio.wait([deciding], timeout=0.2))[0]
+    await database.write(drop_lease, "T-1", held.lease)
+    await deciding
+    assert (await stored(lot)).reason_code == "resolved_by_hand"
+
+
+async def test_tries_that_ended_alike_are_one_line_of_the_timeline(lot):
+    for _ in range(3):
+        await lot.recover(plate="45나9999")
+    assert "3 times, last at" in await lot.page("ticket", id="T-1")
 
 
 async def test_a_ticket_that_was_given_up_still_shows_its_send(lot):

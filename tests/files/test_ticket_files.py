@@ -81,6 +81,7 @@ def test_ordinary_spellings_of_a_time_are_read(cell):
     [
         ("entered_at", "01/02/2027 09:30", "ambiguous"),
         ("entered_at", "09:30", "not a date"),
+        ("entered_at", "1월 2일 14:" + "9" * 30, "not a date"),
         ("ticket_id", "2.02701E+17", "lost digits"),
         ("ticket_id", 202701020000000123, "lost digits"),
         ("site", "#N/A", "#N/A"),
@@ -139,6 +140,10 @@ def test_every_bad_row_is_named_by_its_number_in_excel():
         (as_csv([ENGLISH]) + 'T-1,"acme,a,12가3456,c\nT-2,acme,a,12가3456,c'.encode(), "quotation mark"),
         (as_csv([ENGLISH[:5], [*ROWS[0][:5], "야간"]]), "more cells than the header"),
         (as_xlsx([KOREAN, ROWS[0]], [KOREAN, ROWS[1]]), "several sheets"),
+        (
+            as_xlsx([KOREAN, *ROWS], finish=lambda _, sheet: sheet.set_row(2, options={"hidden": True})),
+            "row 3: hidden",
+        ),
         (as_xlsx([KOREAN, *ROWS])[:-40], "damaged"),
         (as_xlsx([KOREAN, *ROWS], finish=lambda _, sheet: sheet.write(1_000_000, 16_000, 1)), "too far"),
         (b"\x89PNG\r\n\x1a\n\xff\xfe\xff", "not a workbook"),

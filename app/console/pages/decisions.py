@@ -1,5 +1,6 @@
 """The hand-off queue, and what an operator decides there."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from domain.outcome import Reason
 
 PAGE = 20
 MAX_NOTE = 500
+_PATIENCE_SECONDS = 15
 _RETRIED_AT_ONCE = 100  # Workers get the database between two such transactions.
 _DECISIONS: dict[str, Callable[..., object]] = {
     "retry": decisions.retry,
@@ -87,16 +89,18 @@ async def ask(visit: Visit) -> Response:
 
 async def decide(visit: Visit) -> Response:
     form = await visit.form()
-    try:
-        await visit.database.write(_decide, form, visit.operator)
-    except Conflict:
-        raise Refusal(
-            409,
-            "parkmend is at this ticket right now, so nothing was changed. Look again in a moment.",
-            "지금 자동 처리가 진행 중인 건이라 반영하지 않았습니다. 잠시 후 다시 확인해 주세요.",
-        ) from None
-    visit.console.changed()
-    return go_to(form.get("next") or link("queue"), form["action"])
+    # A worker keeps looking at an unproven write. It lets go soon, and gives no signal when it does.
+    for _ in range(_PATIENCE_SECONDS * 2):
+        with suppress(Conflict):
+            await visit.database.write(_decide, form, visit.operator)
+            visit.console.changed()
+            return go_to(form.get("next") or link("queue"), form["action"])
+        await asyncio.sleep(0.5)
+    raise Refusal(
+        409,
+        "parkmend is at this ticket right now, so nothing was changed. Look again in a moment.",
+        "지금 자동 처리가 진행 중인 건이라 반영하지 않았습니다. 잠시 후 다시 확인해 주세요.",
+    )
 
 
 async def retry_all(visit: Visit) -> Response:

@@ -9,10 +9,11 @@ from starlette.responses import Response
 
 from app.console.export import MAX_EXPORTED, XLSX, export_results
 from app.console.pages.decisions import find_case
+from app.console.timeline import lines_of
 from app.console.visit import NotFound, Refusal, Visit, link
 from app.store.incidents import incident_of
 from app.store.listing import MAX_PAGE, TicketFilter, TicketView, list_tickets
-from app.store.timeline import Entry, find_screenshot, timeline_of
+from app.store.timeline import find_screenshot, timeline_of
 from app.store.uploads import find_upload, uploaded_tickets
 from domain.errors import BadInput
 
@@ -36,16 +37,9 @@ async def search(visit: Visit) -> Response:
 
 async def show(visit: Visit) -> Response:
     case = await visit.database.read(find_case, visit.query.get("id", ""))
-    ticket = case.ticket
-    timeline = [Entry(at=ticket.received_at, step="", action="received", detail=ticket.error or "")]
-    timeline += [Entry(at=send.sent_at, step="discount", action="sent") for send in case.sends]
-    timeline += await visit.database.read(timeline_of, ticket.ticket_id)
-    if ticket.concluded_at and not any(entry.action == ticket.reason_code for entry in timeline):
-        timeline.append(Entry(at=ticket.concluded_at, step="", action=ticket.reason_code or ""))
-    incident = await visit.console.count(incident_of, ticket.ticket_id)
-    return await visit.page(
-        "ticket", case=case, timeline=sorted(timeline, key=lambda entry: entry.at), incident=incident
-    )
+    lines = lines_of(case, await visit.database.read(timeline_of, case.ticket.ticket_id))
+    incident = await visit.console.count(incident_of, case.ticket.ticket_id)
+    return await visit.page("ticket", case=case, lines=lines, incident=incident)
 
 
 async def screenshot(visit: Visit) -> Response:

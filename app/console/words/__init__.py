@@ -35,8 +35,10 @@ class Words:
         return f"{day} {local:%H:%M:%S}" if seconds else f"{day} {local:%H:%M}"
 
     def span(self, seconds: float) -> str:
+        if seconds < 1:
+            return self("< 1 s", "1초 미만")
         size, english, korean = next((unit for unit in _UNITS if seconds >= 2 * unit[0]), _UNITS[-1])
-        return f"{seconds / size:.{int(seconds < 10)}f}{self(english, korean)}"
+        return f"{seconds / size:.0f}{self(english, korean)}"
 
     def until(self, moment: datetime) -> str:
         left = (moment - datetime.now(UTC)).total_seconds()
