@@ -1,0 +1,1 @@
+"""Playwright codegen scripts, read as syntax trees and never run."""

@@ -1,0 +1,1 @@
+"""HAR files of portals that answer in JSON."""

@@ -1,0 +1,115 @@
+import asyncio
+import shlex
+
+import pytest
+from playwright.async_api import async_playwright
+
+from app.onboarding.new_baseline import Naming, save
+from app.settings import Settings
+from domain.errors import BadInput
+from sandbox.benchmarks.product import Workspace
+from sandbox.demo.desk import users_browser
+from sandbox.demo.practice import practice_portal
+from sandbox.portals import FAMILIES
+from tests.onboarding.conftest import NAMES, SITE, VENDOR, assert_holds_nothing_private
+from tests.onboarding.person import Person, browser_context, open_portal
+from tools.recording.steps import draft_of
+from tools.recording.watching import Watcher
+
+
+def recorded(portal, behave=Person.apply_one_discount, **options):
+    async def watch():
+        watcher = Watcher(portal.url)
+        async with browser_context() as context:
+            await watcher.attach(context)
+            await behave(await open_portal(context, portal, **options))
+            return await watcher.finish()
+
+    return draft_of(portal.url, asyncio.run(watch()))
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_recording_recovers_a_ticket_with_no_edit(user, family):
+    with practice_portal(family) as portal:
+        save(Settings(), Naming(VENDOR, SITE, "day-pass", False), recorded(portal))
+        assert_holds_nothing_private(user.file.read_text(), portal)
+        assert len(user.baseline["sites"][SITE]["coupons"]) == len(portal.lot.coupons)
+        user.proves_it_on(portal)
+
+
+def test_slips_and_detours_are_left_out():
+    async def fumble(person):
+        login, search, discount = (person.steps[step] for step in ("login", "search", "discount"))
+        await person.do(*login[:3], password="a wrong one")
+        await person.page.locator("#error").filter(has_text="비밀번호").wait_for()
+        await person.do(*login[1:])
+        await person.page.locator("h1").first.click()
+        await person.do(*search, plate="58마2210", plate_last4="2210")
+        await person.page.locator("#selectedCar").filter(has_text="58마2210").wait_for()
+        await person.do(*search, plate="22나9070")
+        await person.page.locator("#selectedCar").filter(has_text="22나9070").wait_for()
+        await person.do(search[-1])
+        await person.page.locator("#selectedCar").filter(has_text="11가9070").wait_for()
+        await person.do(discount[0], coupon="야간권")
+        await person.do({"click": "#dialogCancel"}, *discount)
+        await person.see_the_discount()
+
+    with practice_portal("overlay") as tidy, practice_portal("overlay") as untidy:
+        assert recorded(untidy, fumble).steps == recorded(tidy).steps
+
+
+def test_a_password_that_the_page_shows_is_not_copied():
+    async def reveal(person):
+        await person.do(person.steps["login"][0])
+        await person.page.locator("#userPwd").click()
+        await person.page.locator("#userPwd").evaluate("field => field.type = 'text'")
+        await person.do(*person.steps["login"][1:], *person.steps["search"], *person.steps["discount"])
+        await person.see_the_discount()
+
+    with practice_portal("grid") as portal:
+        draft = recorded(portal, reveal)
+    assert [action.get("with") for action in draft.steps["login"][:2]] == ["{username}", "{password}"]
+
+
+def test_a_recording_that_stops_after_the_login_says_what_is_missing():
+    with practice_portal("grid") as portal, pytest.raises(BadInput, match="No search found a car"):
+        recorded(portal, lambda person: person.do(*person.steps["login"]))
+
+
+async def test_the_command_writes_the_baseline_when_the_window_is_closed(tmp_path):
+    # The browser notes its debugging port in its profile, and the "person" gets in through that.
+    wrapper = tmp_path / "chromium"
+    command = f'exec {shlex.quote(str(users_browser()))} --headless --remote-debugging-port=0 "$@"'
+    wrapper.write_text(f"#!/bin/sh\n{command}\n")
+    wrapper.chmod(0o700)
+    env = {"PARKMEND_BROWSER": str(wrapper), "TMPDIR": str(tmp_path), "PYTHONUNBUFFERED": "1"}
+    with Workspace(env) as workspace, practice_portal("classic") as portal:
+        process = workspace.start("baseline", "record", portal.url, *NAMES)
+        try:
+            assert "window" in await asyncio.to_thread(process.stdout.readline)
+            port = next(tmp_path.glob("*/DevToolsActivePort")).read_text().split()[0]
+            async with async_playwright() as playwright:
+                browser = await playwright.chromium.connect_over_cdp(f"http://127.0.0.1:{port}")
+                [page] = [page for context in browser.contexts for page in context.pages]
+                await Person(page, portal).apply_one_discount()
+                await page.close()
+            said, errors = process.communicate(timeout=60)
+        finally:
+            process.kill()
+        assert process.returncode == 0, errors
+        assert "parkmend baseline capture acme --site tower" in said
+        assert workspace.baseline(VENDOR)["steps"]["discount"][-1]["commits"]
+
+
+def test_an_existing_baseline_is_refused_before_a_window_opens(user):
+    user.write(user.file, "mine")
+    code, said = user.run("baseline", "record", "http://127.0.0.1:8800/", *NAMES)
+    assert (code, user.file.read_text()) == (2, "mine")
+    assert "--replace" in said
+
+
+@pytest.mark.parametrize("options", [("--vendor", "../up"), ("--site", "a/b")])
+def test_a_name_cannot_leave_the_folder(user, options):
+    code, said = user.run("baseline", "record", "http://127.0.0.1:8800/", *options)
+    assert code == 2
+    assert options[0] in said
