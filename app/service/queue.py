@@ -38,6 +38,7 @@ class SiteQueue:
         self._service = service
         self._drainer = drainer
         self._turns: dict[str | None, asyncio.Task[None]] = {}
+        self._idle_since: dict[str, float] = {}
 
         @DBOS.step(name="drain")
         async def drain(vendor: str, site: str) -> None:
@@ -88,8 +89,11 @@ class SiteQueue:
         """DBOS takes nothing over by itself. Cancelling a turn frees its site to be enqueued again."""
         pending = await _workflows(status="PENDING")
         alive = {each.worker for each in await self._service.database.read(live_workers)}
-        if abandoned := [e.workflow_id for e in pending if e.executor_id not in alive or self._is_stuck(e)]:
-            await DBOS.cancel_workflows_async(abandoned)
+        abandoned = self._stuck_among(pending) | {
+            e.workflow_id for e in pending if e.executor_id not in alive
+        }
+        if abandoned:
+            await DBOS.cancel_workflows_async(list(abandoned))
             log.warning("turns_taken_over", turns=len(abandoned))
 
     async def prune(self) -> None:
@@ -124,11 +128,16 @@ class SiteQueue:
             return BROWSER if self._service.catalog.baseline(vendor).system_type == "browser" else API
         return API
 
-    def _is_stuck(self, workflow: WorkflowStatus) -> bool:
-        """Ours by the queue's record and not running here, as after a fault of the database."""
-        ours = workflow.executor_id == this_worker() and workflow.queue_name in (BROWSER, API)
-        old = time.time() - (workflow.dequeued_at or 0) / 1000 > _STUCK_SECONDS
-        return ours and old and workflow.workflow_id not in self._turns
+    def _stuck_among(self, pending: list[WorkflowStatus]) -> set[str]:
+        """Ours by the queue's record and for long not running here, as after a fault of the database."""
+        now = time.monotonic()
+        ours = (
+            e.workflow_id
+            for e in pending
+            if e.executor_id == this_worker() and e.queue_name in (BROWSER, API)
+        )
+        self._idle_since = {each: self._idle_since.get(each, now) for each in ours if each not in self._turns}
+        return {each for each, since in self._idle_since.items() if now - since > _STUCK_SECONDS}
 
 
 @asynccontextmanager

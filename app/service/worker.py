@@ -24,6 +24,7 @@ from app.telemetry.logs import log_events, logging_faults
 
 GRACE = timedelta(seconds=25)
 _LOOK_EVERY_SECONDS = 0.3
+_LONGEST_REST_SECONDS = 2
 Chore = Callable[[], Awaitable[object]]
 
 
@@ -93,7 +94,7 @@ async def _feed(service: Service, queue: SiteQueue) -> None:
         async with logging_faults("enqueue_due"):
             await queue.enqueue_due()
         # However often it is woken, looking for work leaves most of the time to doing it.
-        await asyncio.sleep(min(3 * (monotonic() - began), _LOOK_EVERY_SECONDS))
+        await asyncio.sleep(min(4 * (monotonic() - began), _LONGEST_REST_SECONDS))
         with suppress(TimeoutError):
             async with asyncio.timeout(_LOOK_EVERY_SECONDS):
                 await service.work_is_due.wait()

@@ -6,6 +6,7 @@ python -m sandbox.benchmarks.service [--scale 0.1] [NAME ...]
 import argparse
 import json
 import os
+import signal
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -81,6 +82,7 @@ def main() -> int:
     known = benchmarks(options.scale)
     if unknown := set(options.names) - set(known):
         parser.error(f"no such benchmark: {', '.join(unknown)}")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # So that the servers are stopped too.
     missed = False
     for name in options.names or known:
         run, meets_target = known[name]

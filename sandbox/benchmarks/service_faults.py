@@ -44,7 +44,7 @@ def frozen_worker(postgres: Postgres) -> Json:
     with Deployment({"PARKMEND_DATABASE_URL": postgres.new_database()}) as service:
         portal = service.add_site("acme", "tower")
         baseline = service.workspace.baseline("acme")
-        baseline["api"]["timeout_seconds"] = 120  # So that the stale reply is still taken.
+        baseline["api"]["timeout_seconds"] = 60  # So that the stale reply is still taken.
         service.workspace.add("acme", "tower", portal, baseline)
         [ticket] = service.tickets(1, "acme")
         service.start()
