@@ -22,7 +22,8 @@ from sandbox.benchmarks.cases import PLATE, Case, Verdict, cases_of
 from sandbox.benchmarks.plain_script import open_browser, run_script
 from sandbox.benchmarks.product import Json, ProductError, Workspace, ticket
 
-_PARTS = {"tuned": "sandbox.portals", "untuned": "sandbox.unseen"}
+# The healer was mended after a first run on `sandbox.unseen`, so that set now counts as tuned.
+_PARTS = {"tuned": ("sandbox.portals", "sandbox.unseen"), "untuned": ("sandbox.held_out",)}
 _SITE = "lot"
 _SECONDS_PER_CASE = 60
 _SCRIPT_BROWSERS = 3  # a broken script mostly waits for its timeout
@@ -197,7 +198,8 @@ def _chosen_cases(part: str, options: argparse.Namespace) -> list[list[Case]]:
     """The cases to run, one list for each family."""
     with_model = options.model != "none"
     chosen = []
-    for family, portal_type in importlib.import_module(_PARTS[part]).FAMILIES.items():
+    packages = map(importlib.import_module, _PARTS[part])
+    for family, portal_type in (each for package in packages for each in package.FAMILIES.items()):
         if options.family and family not in options.family:
             continue
         if options.change:

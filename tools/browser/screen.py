@@ -130,7 +130,9 @@ class Screen:
     async def _look_into(self, frame: Frame, options: dict[str, Any]) -> dict[str, Any] | None:
         try:
             async with asyncio.timeout(_FRAME_SECONDS):
-                text = await frame.evaluate(f"window.__parkmend ? __parkmend.look({json.dumps(options)}) : ''")
+                text = await frame.evaluate(
+                    f"window.__parkmend ? __parkmend.look({json.dumps(options)}) : ''"
+                )
         except PlaywrightError:
             return None  # It navigated.
         except TimeoutError:

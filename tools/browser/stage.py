@@ -145,6 +145,10 @@ class Stage:
         if failed := next((each for each in calls if each.reply and each.reply.is_outage), None):
             raise _down(failed)
 
+    def raise_if_car_left(self, moment: Moment) -> None:
+        if any(map(messages.CAR_LEFT.search, self.said_since(moment))):
+            raise Stop(Reason.CAR_LEFT, "The site says that the car has left.")
+
     def raise_if_broken_page(self, moment: Moment) -> None:
         """Weaker signs, heeded only when all else has failed."""
         view, wire = self.view, self.session.wire

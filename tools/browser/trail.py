@@ -1,5 +1,7 @@
 """A step as it is being walked: the actions that worked, in the form in which a baseline would hold them."""
 
+from typing import Literal
+
 from baselines.actions import Action, Check
 from baselines.diff import current_calls
 from baselines.recorded import Fingerprint, Recording, Script
@@ -25,7 +27,6 @@ class Trail:
         self._since = len(stage.gate.exchanges)
         self._asked = len(stage.questions.accepted)
         self.actions: list[Action] = []
-        self.check: Check | None = script.check
         self.prints: dict[str, Fingerprint] = {
             **self._written.recording.controls,
             **script.recording.controls,
@@ -141,9 +142,7 @@ class Trail:
         seen = stage.gate.calls_of(self._step, self._since)
         walked_before = stage.capturing and self._step in stage.job.finished
         recording = Recording(
-            controls={
-                k: v for k, v in self.prints.items() if k in used or (self.check and self._is_of_check(k))
-            },
+            controls={key: each for key, each in self.prints.items() if key in used or self._also_names(key)},
             calls=seen if stage.capturing and not walked_before else current_calls(known.calls, seen),
             outline=self.outline,
             questions=list(dict.fromkeys([*known.questions, *stage.questions.accepted[self._asked :]])),
@@ -153,14 +152,10 @@ class Trail:
             if stage.capturing and self._step == "check"
             else known.hosts,
         )
-        return Script(
-            actions=actions,
-            check=self.check and self.check.model_copy(update={"open": actions}),
-            recording=recording,
-        )
+        return Script(actions=actions, recording=recording)
 
-    def _is_of_check(self, key: str) -> bool:
-        return self.check is not None and (key == self.check.car or self.check.applied.startswith(key))
+    def _also_names(self, selector: str) -> bool:
+        return False
 
     def note_outline(self) -> None:
         if not self._stage.capturing:
@@ -173,3 +168,25 @@ class Trail:
             if is_heading(node) or node.is_control
         ]
         self.outline = list(dict.fromkeys(generalize(part)[:40] for part in parts if part))[:_MAX_OUTLINE]
+
+
+class CheckTrail(Trail):
+    """The check also names the car and the list."""
+
+    def __init__(self, stage: Stage, step: Step, script: Script) -> None:
+        super().__init__(stage, step, script)
+        assert script.check and self._written.check
+        self.check: Check = script.check
+        self.written_check: Check = self._written.check
+
+    def rename(self, part: Literal["car", "applied"], selector: str, frame: str | None) -> None:
+        if (selector, frame) != (was := getattr(self.check, part), self.check.frame):
+            self.note_repair(f"check.{part} {was} is now {selector}")
+            self.check = self.check.model_copy(update={part: selector, "frame": frame})
+
+    def script(self, left: list[Action]) -> Script:
+        script = super().script(left)
+        return script.model_copy(update={"check": self.check.model_copy(update={"open": script.actions})})
+
+    def _also_names(self, selector: str) -> bool:
+        return selector == self.check.car or self.check.applied.startswith(selector)

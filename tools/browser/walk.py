@@ -32,11 +32,12 @@ class Walk:
     """Each step's own walk adds what is particular to it."""
 
     step: ClassVar[Step]
+    trail_kind: ClassVar[type[Trail]] = Trail
 
     def __init__(self, stage: Stage, script: Script) -> None:
         stage.gate.step = self.step
         self.stage, self.job, self.script = stage, stage.job, script
-        self.trail = Trail(stage, self.step, script)
+        self.trail = self.trail_kind(stage, self.step, script)
         self.obstacles = Obstacles(stage, self.trail)
         self.left = list(zip(script.actions, purposes_of(self.step, script.actions), strict=True))
         self.last_field: Node | None = None

@@ -120,7 +120,9 @@ def winner(nodes: Iterable[Node], wanted: Wanted, matched: Collection[Node] = ()
     """The one that is both good enough and clearly the best. A missing control has no winner."""
     nodes = list(dict.fromkeys(nodes))
     open_to_it = [node for node in nodes if not _contradicts(node, wanted)] if wanted.is_field else nodes
-    scored = [(_score(node, wanted, alone=open_to_it == [node]) + 2 * (node in matched), node) for node in nodes]
+    scored = [
+        (_score(node, wanted, alone=open_to_it == [node]) + 2 * (node in matched), node) for node in nodes
+    ]
     scored = [
         each for each in scored if each[0] >= ENOUGH - CLEAR_LEAD and _has_cause(each[1], wanted, matched)
     ]
@@ -149,7 +151,10 @@ def overlap(one: Iterable[str], other: Iterable[str]) -> float:
 
 
 def text_likeness(one: str, other: str) -> float:
-    meanings = [next((each for each in SYNONYMS if len(text) < 20 and each.search(text)), None) for text in (one, other)]
+    meanings = [
+        next((each for each in SYNONYMS if len(text) < 20 and each.search(text)), None)
+        for text in (one, other)
+    ]
     synonymous = meanings[0] is not None and meanings[0] is meanings[1]
     one, other = squeeze(one), squeeze(other)
     if not one or not other:
@@ -166,8 +171,14 @@ def _score(node: Node, wanted: Wanted, *, alone: bool) -> float:
     score = 3 * fit(node, wanted.purpose) - 3 * _contradicts(node, wanted) + _belonging(node, wanted)
     if wanted.is_field:
         # The one field that no other purpose claims is ours by elimination, unless ours may simply have gone.
-        by_elimination = {Purpose.OTHER: 2.5, Purpose.MEMO: 0, Purpose.QUANTITY: 0, Purpose.DATE: 0}.get(wanted.purpose, 1.5)
-        score += by_elimination * alone + 3 * (wanted.purpose is Purpose.PASSWORD) - 1.5 * ("readonly" in node.attrs)
+        by_elimination = {Purpose.OTHER: 2.5, Purpose.MEMO: 0, Purpose.QUANTITY: 0, Purpose.DATE: 0}.get(
+            wanted.purpose, 1.5
+        )
+        score += (
+            by_elimination * alone
+            + 3 * (wanted.purpose is Purpose.PASSWORD)
+            - 1.5 * ("readonly" in node.attrs)
+        )
     if (recorded := wanted.print) is None:
         return score + 0.7 + 2 * overlap(words_of(wanted.selector), markup_words(node))
     return score + _likeness(node, recorded, wanted.generalize)
@@ -219,7 +230,9 @@ def _contradicts(node: Node, wanted: Wanted) -> bool:
     family = _FIELD_PURPOSES if wanted.is_field else _PRESS_PURPOSES
     if wanted.is_field and wanted.purpose is Purpose.OTHER and wanted.print:
         was = f"{wanted.print.name} {wanted.print.label}"
-        return node.type == "password" or any(fit(node, each) == 1 and not SAYS[each].search(was) for each in family)
+        return node.type == "password" or any(
+            fit(node, each) == 1 and not SAYS[each].search(was) for each in family
+        )
     if wanted.purpose not in family or fit(node, wanted.purpose) == 1:
         return False
     if wanted.is_field and node.type in ("date", "datetime-local"):

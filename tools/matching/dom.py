@@ -1,7 +1,7 @@
 """A page as plain data: every frame of every window, read in one go."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -248,6 +248,9 @@ class View:
         """The same element, in this later view."""
         pane = next((pane for pane in self.panes if pane.document == node.pane.document), None)
         return pane.by_id.get(node.id) if pane else None
+
+    def all_again(self, nodes: Iterable[Node]) -> list[Node]:
+        return [again for node in nodes if (again := self.again(node))]
 
     def showed(self, node: Node) -> bool:
         """Was the node on the screen, saying the same, in this earlier view?"""

@@ -26,7 +26,7 @@ _CANCELLED_MARK = re.compile(
 _SEPARATOR = re.compile(r"\s[-–—/]\s|[·•|,;]|(?<!\d):|\b[A-Za-z]{1,10}[-_][\w-]*\d[\w-]*")
 _FILLER = re.compile(r"\d+원?|원|할인|할인권|쿠폰|정상|완료|사용|메모|by|at|on|memo|active|ok|[a-z]+\d+|\+")
 _EARLIER = messages.words(
-    r"지난|이전|과거|최근|다른 차량|전체|오늘|\b(previous|past|earlier|recent|other|today)"
+    r"지난|이전|과거|취소|최근|다른 차량|전체|오늘|\b(previous|past|earlier|recent|other|today)"
 )
 LOADING = messages.words(r"불러오는 중|로딩|조회 중|처리 중|잠시만|\bloading\b|please wait")
 
@@ -66,6 +66,10 @@ def words_beside(row: Node, sought: Sought) -> set[str]:
     """What `capture` keeps of a live row, so that the same words never count against one."""
     shown = showing(_fields(row, sought), sought.label, known=sought.known)
     return {*(shown.extras if shown else ()), *_status_words(row)}
+
+
+def is_loading(place: Node) -> bool:
+    return len(place.text) < 40 and bool(LOADING.search(place.text))
 
 
 def is_one_each(rows: Sequence[Node], label: str) -> bool:

@@ -10,7 +10,8 @@ from tools.matching.dom import Node
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z_-]*(\d{1,2}[A-Za-z_-]*)?")
 _GENERATED = re.compile(
-    r"uuid|^(ext-|ember|mui-|react-|radix-|css-|sc-|jsx-|ng-|el-id|gen|ctl\d|j_id)|[a-z]\d+[a-z]|[a-f]{3}\d\d$", re.I
+    r"uuid|^(ext-|ember|mui-|react-|radix-|css-|sc-|jsx-|ng-|el-id|gen|ctl\d|j_id)|[a-z]\d+[a-z]|[a-f]{3}\d\d$",
+    re.I,
 )
 _STATE = re.compile(
     r"(^|[-_])(active|selected|on|odd|even|hover|focus(ed)?|current|checked|open|show|first|last|new|disabled|mine|cancell?ed)$"

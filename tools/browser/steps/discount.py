@@ -82,11 +82,7 @@ class DiscountWalk(CouponWalk):
             return False
         if purpose is not Purpose.APPLY:
             return not node.is_control or not self._names_a_coupon(node)
-        rows = [
-            again
-            for row in (*self.rows, *self.stage.history, *self.stage.listed_cars)
-            if (again := self.stage.view.again(row))
-        ]
+        rows = self.stage.view.all_again([*self.rows, *self.stage.history, *self.stage.listed_cars])
         repeats = node.key in self.touched and prompt_around(node) is None
         return not (
             repeats or declining(node) or self._names_a_coupon(node) or any(row.holds(node) for row in rows)

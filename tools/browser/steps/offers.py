@@ -109,7 +109,7 @@ class CouponWalk(Walk):
 
     async def _choice(self, action: Action, heal: bool) -> Choice | None:
         label = self.job.coupon.label
-        given = {again for row in self.stage.history if (again := self.stage.view.again(row))}
+        given = set(self.stage.view.all_again(self.stage.history))
         rows = [row for row in innermost(await self.rows_of(action)) if given.isdisjoint(row.ancestors())]
         exact = self._exact(
             [offer for row in rows if whole(label).search(row.text) and (offer := offer_in(row, label))]
@@ -141,7 +141,7 @@ class CouponWalk(Walk):
         return choices[0] if len(choices) == 1 else None
 
     def _offers(self) -> list[Offer]:
-        history = [again for row in self.stage.history if (again := self.stage.view.again(row))]
+        history = self.stage.view.all_again(self.stage.history)
         return find_offers(self.stage.view, self.job.coupon.label, self.job.other_labels, history)
 
     def _exact(self, offers: list[Offer]) -> list[Offer]:
@@ -182,9 +182,7 @@ class CouponWalk(Walk):
 
     def _no_coupon(self, action: Action, rows: list[Node]) -> Stop:
         if not rows:
-            said = self.stage.said_since(self.stage.search_began)
-            if any(map(messages.CAR_LEFT.search, said)):
-                return Stop(Reason.CAR_LEFT, "The site says that the car has left.")
+            self.stage.raise_if_car_left(self.stage.search_began)
             return self.missing(action)
         label, offered = self.job.coupon.label, self._labels_on(rows)
         names = " | ".join(

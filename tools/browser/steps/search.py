@@ -227,8 +227,7 @@ class SearchWalk(Walk):
         stage = self.stage
         stage.raise_if_explained(self._before)
         said = stage.said_since(self._before)
-        if any(map(messages.CAR_LEFT.search, said)):
-            raise Stop(Reason.CAR_LEFT, "The site says that the car has left.")
+        stage.raise_if_car_left(self._before)
         broken = any(each.reply and each.reply.status >= 400 for each in stage.calls_since(self._before))
         if not said_so:
             stage.raise_if_broken_page(self._before)

@@ -1,0 +1,169 @@
+"""Finds the list of the car's discounts: by its selector where that is still the list, else by what it holds."""
+
+import re
+from dataclasses import dataclass
+
+from baselines.recorded import Fingerprint
+from domain.errors import Stop
+from domain.labels import whole
+from domain.outcome import Reason
+from tools.browser.stage import Stage
+from tools.browser.trail import CheckTrail
+from tools.matching.dom import Node
+from tools.matching.fingerprint import list_print
+from tools.matching.history import (
+    Sought,
+    find_empty_list,
+    find_rows,
+    is_loading,
+    is_one_each,
+    live_rows,
+    seems_history,
+    words_beside,
+)
+from tools.matching.rows import holders_of, innermost
+
+# The last part of a selector, with brackets and quotes kept whole.
+_LAST_PART = re.compile(r"""\s*(?:>>|[>\s])\s*(?:[^\s>()\[\]"']|\([^()]*\)|\[[^\]]*\]|"[^"]*")+$""")
+# Stands in the record for a list that `capture` saw while it had no row of ours.
+_SEEN_EMPTY = Fingerprint(tag="list")
+
+
+@dataclass(frozen=True)
+class Listing:
+    rows: list[Node]
+    place: Node  # A row, the list, or the words that say it is empty.
+    replayed: bool
+
+
+class HistoryList:
+    def __init__(self, stage: Stage, trail: CheckTrail, sought: Sought) -> None:
+        self._stage = stage
+        self._trail = trail
+        self._sought = sought
+        self._generalize = stage.job.generalize
+
+    async def probe(self, heal: bool) -> Listing | None:
+        view = self._stage.view
+        every = await self._find(self._trail.check.applied)
+        matched = innermost([node for node in every if node.drawn])
+        boxes = [] if matched else [node for node in await self._containers() if node.visible]
+        place = next(iter(matched or boxes), None)
+        if place and is_loading(place):
+            return None
+        if self._stage.capturing:
+            place = place or find_empty_list(view, None, self._generalize)
+            return Listing(matched, place, True) if place else None
+        is_the_list = place is not None and self._is_the_list(place)
+        if place and is_the_list and await self._tells_all(matched, boxes, folded=bool(every)):
+            return Listing(matched, place, True)
+        return self._by_content(set(boxes) if is_the_list else set()) if heal else None
+
+    async def hidden(self) -> Node | None:
+        screen, applied = self._stage.screen, self._trail.check.applied
+        nodes = [
+            node for selector in (applied, *_shorter(applied)) for node in await screen.matches(selector)
+        ]
+        nodes += [rows[0] for rows in find_rows(self._stage.view, self._sought, hidden=True)]
+        return next((node for node in nodes if not node.visible), None)
+
+    async def name(self, listing: Listing) -> None:
+        trail, selectors, place = self._trail, self._stage.selectors, listing.place
+        table = place.closest("table", "ul", "ol")
+        if listing.rows:
+            selector = selectors.of_rows(listing.rows)
+        elif table and _SEEN_EMPTY in map(trail.prints.get, _shorter(trail.check.applied)):
+            selector = f"{selectors.of(table)} > {'tbody > tr' if table.tag == 'table' else 'li'}"
+        else:
+            return  # The healthy site may draw no list either, so only rows can show that the selector is broken.
+        frame = await trail.frame_for(place, trail.check.frame)
+        for known in (trail.check.applied, trail.written_check.applied):
+            found = innermost(await trail.find(known, frame))
+            if set(listing.rows) <= set(found) and any(row.holds(place) for row in found):
+                selector = known
+        trail.rename("applied", selector, frame)
+
+    async def record(self, listing: Listing) -> None:
+        trail, sought, applied = self._trail, self._sought, self._trail.check.applied
+        live = [row for row in listing.rows if live_rows([row], sought)]
+        if listing.rows or applied not in trail.prints:
+            trail.prints[applied] = list_print(listing.place, self._generalize)
+        if not live and await self._containers():
+            trail.prints.setdefault(_shorter(applied)[-1], _SEEN_EMPTY)
+        if live and self._stage.capturing:
+            usual = set.intersection(*(words_beside(row, sought) for row in live))
+            trail.labels = {sought.label: sorted(word for word in usual if self._generalize(word) == word)}
+
+    async def _tells_all(self, matched: list[Node], boxes: list[Node], *, folded: bool) -> bool:
+        """Does the selector miss no row? One that is missed would be sent again."""
+        view, sought = self._stage.view, self._sought
+        if not is_one_each(matched, sought.label) or (not matched and folded and not boxes[0].text):
+            return False
+        if live_rows(matched, sought):
+            return True
+        # The selector can leave rows out on purpose, as `tr:not(.cancelled)` does.
+        covered = set(await self._find(re.sub(r":not\([^()]*\)", "", self._trail.check.applied)))
+        mentions = [
+            n for n in holders_of(view, sought.label) if n.visible and covered.isdisjoint(n.ancestors())
+        ]
+        if any(box.holds(node) for box in boxes for node in mentions):
+            return False
+        siblings = {row.parent for row in matched}
+        elsewhere = [row for rows in (find_rows(view, sought) if mentions else []) for row in rows]
+        if not live_rows(
+            [row for row in elsewhere if row not in covered and row.parent not in siblings], sought
+        ):
+            return True
+        place = (matched or boxes)[0]
+        if place.text and seems_history(place, self._recorded, self._generalize):
+            raise Stop(
+                Reason.UNCLEAR_HISTORY, "The page shows this discount, but not in the car's list of them."
+            )
+        return False
+
+    def _by_content(self, boxes: set[Node]) -> Listing | None:
+        view, sought = self._stage.view, self._sought
+        if lists := find_rows(view, sought, boxes):
+            rows = next((rows for rows in lists if live_rows(rows, sought)), lists[0])
+            return Listing(rows, rows[0], False)
+        if any(sought.is_ours(row) for rows in find_rows(view, sought, hidden=True) for row in rows):
+            return None
+        empty = find_empty_list(view, self._recorded, self._generalize)
+        # A list that seems empty and yet mentions the coupon is one that we cannot read.
+        if empty is None or is_loading(empty) or whole(sought.label).search(empty.text):
+            return None
+        return Listing([], empty, False)
+
+    def _is_the_list(self, place: Node) -> bool:
+        recorded = self._recorded
+        if recorded is None or seems_history(place, recorded, self._generalize):
+            return True
+        seen = list_print(place, self._generalize)
+        offers = any(node.is_control and node.text == self._sought.label for node in place.subtree())
+        same_setting = (seen.section, seen.label) == (recorded.section, recorded.label)
+        return same_setting or ("#" in self._trail.check.applied and not offers)
+
+    async def _containers(self) -> list[Node]:
+        """What the selector's first parts match: the list, when it has no rows."""
+        for selector in _shorter(self._trail.check.applied):
+            if found := await self._find(selector):
+                return found
+        return []
+
+    async def _find(self, selector: str) -> list[Node]:
+        return await self._trail.find(selector, self._trail.check.frame)
+
+    @property
+    def _recorded(self) -> Fingerprint | None:
+        return self._trail.prints.get(self._trail.check.applied)
+
+
+def _shorter(selector: str) -> list[str]:
+    """`#history tbody tr` gives `#history tbody` and `#history`. It stops at the innermost part with a name."""
+    shorter: list[str] = []
+    while "," not in selector and (found := _LAST_PART.search(selector)) and found.start():
+        dropped, selector = found[0], selector[: found.start()]
+        if shorter and re.search(r"[#.\[]", dropped):
+            break
+        shorter.append(selector)
+    return shorter
