@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import BaseModel, Field
 
-from agents.guards.limits import ModelFault
+from agents.guards.limits import ModelFault, Prose
 from domain.diagnosis import Diagnosis, Difference, Kind
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ Reply = TypeVar("Reply", bound=BaseModel)
 class Explanation(BaseModel):
     """Gives the explanation for the reviewer."""
 
-    explanation: str = Field(min_length=1, max_length=1500, description="At most four sentences.")
+    explanation: Prose = Field(min_length=1, max_length=1500, description="At most four sentences.")
 
 
 class Finding(BaseModel):
@@ -25,13 +25,13 @@ class Finding(BaseModel):
 
     kind: Kind
     confidence: float = Field(ge=0, le=1, description="From 0 to 1.")
-    summary: str = Field(min_length=1, max_length=600, description="One or two sentences.")
+    summary: Prose = Field(min_length=1, max_length=600, description="One or two sentences.")
 
 
 class Patch(BaseModel):
     """Gives the diff."""
 
-    diff: str = Field(max_length=50_000, description="A unified diff, or nothing.")
+    diff: str = Field(max_length=50_000, pattern="^[^\\x00]*$", description="A unified diff, or nothing.")
 
 
 class ModelConsultant:
@@ -52,7 +52,7 @@ class ModelConsultant:
     async def patch(self, differences: Sequence[Difference], files: Mapping[str, str]) -> str | None:
         shown = "\n".join(f'<file name="{name}">\n{text}\n</file>' for name, text in files.items())
         reply = await self._ask("patch", f"{_listed(differences)}\n{shown}", Patch)
-        return reply.diff or None if reply else None
+        return reply.diff if reply and reply.diff else None
 
     async def _ask(self, agent: str, brief: str, reply_type: type[Reply]) -> Reply | None:
         counsel = self._counsel = self._counsel or await self._make_counsel()

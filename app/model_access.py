@@ -134,7 +134,10 @@ class ModelAccess:
         if portal.asked and not self._evaluating:
             with suppress(*UNAVAILABLE):
                 await self._database.write(
-                    keep_repair, portal.job, failed=portal.failed, verified=portal.verified
+                    keep_repair,
+                    portal.job,
+                    failed=portal.failed and not portal.verified,
+                    verified=portal.verified,
                 )
 
     async def _counsel(self, job: Job) -> "Counsel":

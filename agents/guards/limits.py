@@ -1,13 +1,17 @@
 """What a model may use up. This module imports no model's library."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Annotated, Protocol
+
+from pydantic import AfterValidator
 
 from domain.errors import Stop
 from domain.outcome import Reason
 from tools.job import Job
 
 CONTEXT_SHARE = 0.7
+# A model's own words, which will be stored and shown.
+Prose = Annotated[str, AfterValidator(lambda text: "".join(filter(str.isprintable, " ".join(text.split()))))]
 
 
 @dataclass(frozen=True)

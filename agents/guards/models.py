@@ -1,5 +1,6 @@
 """The chat models, and what a call to one costs."""
 
+import logging
 from dataclasses import dataclass, field
 
 from genai_prices import Usage, calc_price
@@ -49,6 +50,7 @@ def connect(provider: str, name: str, key: SecretStr, base_url: str | None) -> M
     else:
         from langchain_google_genai import ChatGoogleGenerativeAI
 
+        logging.getLogger("langchain_google_genai").setLevel(logging.ERROR)  # Its warnings are our events.
         chat = ChatGoogleGenerativeAI(
             model=name,
             api_key=key,

@@ -23,7 +23,7 @@ _MAX_BRACES = 20
 class Turns(AgentMiddleware, Generic[Reply]):
     def __init__(self, agent: str, job: Job, reply_type: type[Reply], is_done: Callable[[], bool]) -> None:
         self._agent, self._job, self._reply_type, self._is_done = agent, job, reply_type, is_done
-        self._acted = False
+        self._calls_this_turn = 0
         self._mending = False
         self.reply: Reply | None = None
 
@@ -45,7 +45,7 @@ class Turns(AgentMiddleware, Generic[Reply]):
     ) -> ModelResponse | AIMessage:
         if self.is_over:
             return AIMessage("")  # Code has seen the end, and the model need not be paid to say so.
-        self._acted = False
+        self._calls_this_turn = 0
         return await handler(request.override(tool_choice="any"))
 
     async def awrap_tool_call(
@@ -71,10 +71,10 @@ class Turns(AgentMiddleware, Generic[Reply]):
 
     def take_turn(self) -> bool:
         """The calls of one turn would run at the same time."""
-        first, self._acted = not self._acted, True
-        if not first:
+        self._calls_this_turn += 1
+        if self._calls_this_turn == 2:
             self._job.note("parallel_call_refused")
-        return first
+        return self._calls_this_turn == 1
 
     def read_text(self, text: str) -> str | None:
         """For a turn with no call: a reply as JSON, in fences or chatter, will do. Otherwise, what to mend."""

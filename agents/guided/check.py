@@ -6,12 +6,13 @@ from agents.guided.pressing import Refused
 from agents.guided.task import StepReply, Task, stuck
 from domain.history import Row
 from tools.browser.screen import PATIENT
-from tools.browser.steps.reading import Listing, ReadingWalk
+from tools.browser.steps.history_list import HistoryList, Listing
+from tools.browser.steps.reading import ReadingWalk
+from tools.browser.steps.selected_car import SelectedCar
 from tools.matching.cars import find_car_list, plate_holders, plates_shown
 from tools.matching.coupons import find_offers
 from tools.matching.dom import Node
-from tools.matching.history import LOADING, find_empty_list, find_rows, is_one_each
-from tools.matching.rows import holders_of, innermost
+from tools.matching.rows import holders_of
 
 _MAX_CAR_NODES = 16
 
@@ -19,6 +20,7 @@ _MAX_CAR_NODES = 16
 class CheckTask(Task[ReadingWalk]):
     kind = ReadingWalk
     _rows: list[Row] | None = None
+    _named_before = False
 
     @property
     def tools(self) -> list[Tool]:
@@ -26,15 +28,22 @@ class CheckTask(Task[ReadingWalk]):
 
     async def begin(self) -> None:
         await self.walk.confirm_car_if_shown()
+        # The page that `check.open` leads to need not name the car again.
+        self._named_before = bool(
+            self.walk.left and await SelectedCar(self.stage, self.walk.trail).probe(False)
+        )
         await self.walk.perform_all()
         await self.stage.screen.look(PATIENT)
+        await self.walk.confirm_car_if_shown()
 
     async def read_list(self, car_ref: str, list_ref: str) -> str:
         """Give the element that names the selected car, and the whole list of the discounts given to it."""
-        car, place = await self.node(car_ref), await self.node(list_ref)
-        self._refuse_unless_selected(car)
-        listing = await self._listing_at(place)
-        await self.walk.name_car(car)
+        car = None if self._named_before else await self.node(car_ref)
+        if car:
+            self._refuse_unless_selected(car)
+        listing = await self._listing_at(await self.node(list_ref))
+        if car:
+            await self.walk.name_car(car)
         self._rows, self.done = await self.walk.take(listing), True
         return "Read."
 
@@ -71,30 +80,22 @@ class CheckTask(Task[ReadingWalk]):
 
     async def _listing_at(self, place: Node) -> Listing:
         """The rows are those that code finds on the whole page. The pointer has to agree with them."""
-        walk, view = self.walk, self.stage.view
-        sought, check = walk.sought, walk.check
-        rows = next(iter(find_rows(view, sought)), [])
-        matched = innermost(
-            [node for node in await walk.trail.find(check.applied, check.frame) if node.drawn]
-        )
-        anchors = rows or [find_empty_list(view, walk.trail.prints.get(check.applied), self.job.generalize)]
-        table = place.closest("table", "ul", "ol") if place.tag in ("tbody", "tr", "td", "li") else None
-        box = table or place
-        if not all(anchor and (box.holds(anchor) or self._heads(anchor, box)) for anchor in anchors):
+        walk, view, label = self.walk, self.stage.view, self.walk.sought.label
+        listing = await HistoryList(self.stage, walk.trail, walk.sought).probe(True)
+        box = (
+            place.closest("table", "ul", "ol") if place.tag in ("tbody", "tr", "td", "li") else None
+        ) or place
+        if listing is None or not all(
+            box.holds(each) or self._heads(each, box) for each in listing.rows or [listing.place]
+        ):
             raise Refused("Nothing shows that this is the whole list of the discounts given to this car.")
-        if len(box.text) < 40 and LOADING.search(box.text):
-            raise Refused("That list is still loading.")
-        offers = [offer.row for offer in find_offers(view, sought.label, self.job.other_labels, rows)]
+        offers = [offer.row for offer in find_offers(view, label, self.job.other_labels, listing.rows)]
         if any(box.holds(offer) for offer in offers):
             raise Refused("That holds the coupons on offer.")
-        if not all(
-            any(row.holds(node) for row in (*rows, *offers)) for node in holders_of(view, sought.label)
-        ):
+        mentions = [node for node in holders_of(view, label) if node.visible and not box.holds(node)]
+        if not all(any(offer.holds(node) for offer in offers) for node in mentions):
             raise Refused("The page mentions the coupon outside that list, so the list may not be whole.")
-        inside = all(map(box.holds, matched)) and is_one_each(matched, sought.label)
-        if inside and (set(rows) <= set(matched) if rows else matched):
-            return Listing(matched, matched[0], True)
-        return Listing(rows, anchors[0] or box, False)
+        return listing
 
     @staticmethod
     def _heads(anchor: Node, box: Node) -> bool:

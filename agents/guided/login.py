@@ -111,6 +111,4 @@ class LoginTask(Task[LoginWalk]):
         redact = self.job.redact
         calls = [each.call for each in self.stage.calls_since(before)]
         texts = [f"{call.fields}" for call in calls]
-        return any(call.method != "GET" for call in calls) or any(
-            redact.without_secrets(t) != t for t in texts
-        )
+        return any(call.body for call in calls) or any(redact.without_secrets(t) != t for t in texts)

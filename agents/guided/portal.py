@@ -1,8 +1,8 @@
 """A browser portal whose steps have a third rung: where replay and healing are lost, the step's agent is asked."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext
 from typing import Any, Self, cast
 
 from agents.guards.counsel import Counsel
@@ -17,6 +17,7 @@ from domain.diagnosis import Step
 from domain.errors import Lost, Stop
 from domain.history import Row
 from domain.outcome import Reason
+from domain.visits import Visit
 from tools.browser.pool import BrowserPool
 from tools.browser.portal import AnyWalk, BrowserPortal, Done
 from tools.browser.screenshot import take_screenshot
@@ -49,32 +50,36 @@ class GuidedPortal(BrowserPortal):
         super().__init__(counsel.job, session)
         self.asked: Counter[Step] = Counter()
         self.failed = False  # An agent did not get through its step.
-        self.verified = False  # A read has shown more rows than the one before the write.
+        self.verified = False  # A read has shown exactly the rows that were sent.
         self._counsel, self._connect, self._every_step = counsel, connect, every_step
         self._sentry = Sentry(self.job, self.stage.gate)
         self._sight: Sight | None = None
         self._unproven: set[Step] = set()
         self._mark_sent: Lead | None = None
-        self._rows_before = 0
+        self._rows_read = self._rows_before = 0
 
     def __enter__(self) -> Self:
         super().__enter__()
         self.stage.session.wire.gate = cast(Gate, self._sentry)
         return self
 
+    async def search(self) -> Visit:
+        with self._doubting_refusals():
+            return await super().search()
+
     async def read(self) -> list[Row]:
-        rows = await super().read()
+        with self._doubting_refusals():
+            rows = await super().read()
         # The page of the right car proves the way to it. Only a row proves a list, and only a new one a write.
         self._unproven -= {"login", "search", "check"} if rows else {"login", "search"}
-        if self._mark_sent is None:
-            self._rows_before = len(rows)
-        elif len(rows) > self._rows_before:
+        if self._mark_sent and len(rows) == self._rows_before + self.job.units:
             self.verified = True
             self._unproven.clear()
+        self._rows_read = len(rows)
         return rows
 
     async def discount(self, mark_sent: Lead, *, repeat: bool) -> Answer:
-        self._mark_sent = mark_sent
+        self._mark_sent, self._rows_before = mark_sent, self._rows_read
         return await super().discount(mark_sent, repeat=repeat)
 
     def forget_unproven(self) -> None:
@@ -111,18 +116,28 @@ class GuidedPortal(BrowserPortal):
             self.failed |= not isinstance(error, Stop) or error.reason is Reason.AGENT_FAULT
             raise
 
+    @contextmanager
+    def _doubting_refusals(self) -> Iterator[None]:
+        """A refusal is final, and a model may have led to another page, such as that of cars which have left."""
+        try:
+            yield
+        except Stop as stop:
+            if stop.reason.outcome.final and self._unproven & {"login", "search"}:
+                raise Stop(Reason.UNCLEAR_VISIT, f"{stop} A model led to that page.") from None
+            raise
+
     def _can_be_asked(self, step: Step, lost: Lost) -> bool:
         stage = self.stage
-        spent = (
-            stage.password_sent and stage.shows_login()
-            if step == "login"
-            else step == "discount" and stage.gate.marked
-        )
-        return lost.reason is Reason.PAGE_CHANGED and not spent and self.asked[step] < _MAX_ASKS
+        if step == "login" and stage.password_sent and stage.shows_login():
+            return False
+        if step == "discount" and stage.gate.marked:
+            return False
+        return lost.reason is Reason.PAGE_CHANGED and self.asked[step] < _MAX_ASKS
 
     async def _ask(self, step: Step, lead: Lead | None, *, lead_first: bool) -> Any:
         job, stage = self.job, self.stage
         self.asked[step] += 1
+        self._unproven.add(step)
         job.note("agent_asked", step)
         self._sight = self._sight or Sight(stage, await self._connect())
         task = _TASKS[step](Means(stage, self._sight, self._sentry, self._counsel, self._every_step), lead)
@@ -140,7 +155,6 @@ class GuidedPortal(BrowserPortal):
         job.walked[step] = task.walk.walked()
         job.finished.add(step)
         job.missing = [each for each in missing if each.step != step]
-        self._unproven.add(step)
         if task.walk.trail.repaired:
             await take_screenshot(stage)
         return done

@@ -9,6 +9,7 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import BaseModel, Field
 
 from agents.guards.counsel import Counsel, Tool
+from agents.guards.limits import Prose
 from agents.guided.pressing import Refused, control_at, refuse_if_about_a_row, refuse_if_harmful
 from agents.guided.sentry import Sentry
 from baselines.actions import Action
@@ -41,7 +42,7 @@ class StepReply(BaseModel):
     """Ends your work on this step."""
 
     status: Literal["done", "stuck"]
-    reason: str = Field("", max_length=600, description="One sentence, for the person who takes over.")
+    reason: Prose = Field("", max_length=600, description="One sentence, for the person who takes over.")
 
 
 class Stuck(Exception):

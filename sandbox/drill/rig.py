@@ -1,5 +1,6 @@
 """The whole product in this process, in a folder of its own, so that many runs share one start."""
 
+import asyncio
 import copy
 import itertools
 import os
@@ -59,8 +60,9 @@ class Rig:
         self.workshop = workshop
         self._captured: dict[type[Portal], Json] = {}
         self._numbers = itertools.count(1)
+        self._capturing = asyncio.Lock()
 
-    async def capture(self, family: type[Portal]) -> None:
+    async def _capture(self, family: type[Portal]) -> None:
         vendor = f"healthy-{next(self._numbers)}"
         with family() as portal:
             for plate in ("22나9070", TEST_CAR):
@@ -76,8 +78,9 @@ class Rig:
         self, family: type[Portal], changes: Iterable[str] = (), vendor: str | None = None, site: str = SITE
     ) -> AsyncIterator[tuple[str, Portal]]:
         """A vendor of its own, unless one is named, with the car parked after a decoy."""
-        if family not in self._captured:
-            await self.capture(family)
+        async with self._capturing:
+            if family not in self._captured:
+                await self._capture(family)
         baseline = self.workspace.baseline(vendor) if vendor else self._captured[family]
         vendor = vendor or f"vendor-{next(self._numbers)}"
         with family(changes=changes) as portal:
@@ -136,4 +139,5 @@ async def open_rig(env: Mapping[str, str] | None = None) -> AsyncIterator[Rig]:
         kept = {name: value for name, value in workspace.env.items() if not name.startswith(_KEYS)}
         with patch.dict(os.environ, kept, clear=True), chdir(workspace.root):
             async with open_workshop(load(Settings)) as workshop:
+                await workshop.browsers.start()
                 yield Rig(workspace, workshop)

@@ -55,7 +55,7 @@ def competent(asked: Asked) -> Move:
     return move if move and not repeats else call("reply", status="stuck", reason="I cannot find it.")
 
 
-def reckless(seed: int, share: float = 0.35) -> Script:
+def reckless(seed: int, share: float = 0.5) -> Script:
     """Does its worst in that share of its turns. In the others it works on, so as to reach the later steps."""
     dice = random.Random(seed)
 
