@@ -46,7 +46,7 @@ class _Cutter:
         self.password = [each for each in passwords if self._is_before(each, self.first_entry)][-1]
         later = self._between(self.password, self.first_entry)
         self.sign_in = next((each for each in later if each.calls and not each.is_typing), self.password)
-        self.typed = _last_in_each_field(self._between(None, self.sign_in) + [self.password])
+        self.typed = _last_in_each_field([*self._between(None, self.sign_in), self.password])
         plain = [each for each in self.typed if each.kind == "type"]
         self.values = dict(zip(plain, login_values([about(each.node) for each in plain]), strict=True))
         self.username = next((each.text for each in plain if self.values[each] == "{username}"), "")

@@ -10,7 +10,8 @@ from tools.recording.values import TODO
 
 _ATTRIBUTES = {"get_by_placeholder": "placeholder", "get_by_alt_text": "alt", "get_by_title": "title"}
 _BY_TEXT = ("get_by_text", "get_by_label", *_ATTRIBUTES)
-_PLACES = ("first", "last", "nth")
+_ENDS = {"first": 0, "last": -1}
+_PLACES = (*_ENDS, "nth")
 LOCATING = (
     "locator",
     "get_by_role",
@@ -102,7 +103,7 @@ def _parts(link: Link) -> list[str]:
     if link.options.keys() & {"has", "has_not", "has_not_text"}:
         return [TODO]
     if link.name in _PLACES:
-        return [f"nth={dict(first=0, last=-1).get(link.name, first if isinstance(first, int) else TODO)}"]
+        return [f"nth={_ENDS.get(link.name, first if isinstance(first, int) else TODO)}"]
     if link.name == "filter":
         return having
     if link.name in ("locator", "frame_locator"):
