@@ -39,8 +39,9 @@ _PARTLY_DONE = (Reason.PARTIAL_QUANTITY, Reason.SURPLUS_ROWS)
 def next_attempt(ticket: Row[Any], reason: Reason, now: datetime) -> datetime | None:
     """None where only a person, or a changed file, can help. Waits grow with the ticket's age."""
     backoff = max((now - ticket.received_at) / 4, SOONEST)
-    if reason is Reason.UNPROVEN_WRITE:
-        return now + min(backoff, HOUR if now < ticket.deadline else REMIND_EVERY)  # To read, not to send.
+    if reason is Reason.UNPROVEN_WRITE:  # To read, not to send. The first read often settles it.
+        longest = SOONEST if ticket.reason_code != reason else HOUR if now < ticket.deadline else REMIND_EVERY
+        return now + min(backoff, longest)
     if ticket.cancel_requested and reason not in _PARTLY_DONE and not reason.outcome.final:
         return now
     if reason is Reason.AGENT_FAULT:
