@@ -39,4 +39,5 @@ class ModelFault(Stop):
 
     def __init__(self, job: Job, guard: str, message: str) -> None:
         super().__init__(Reason.AGENT_FAULT, message)
+        self.guard = guard
         job.note(guard, message)

@@ -30,7 +30,7 @@ class Model:
                 return float(calc_price(usage, self.name, provider_id=provider).total_price)
             except LookupError:
                 price = _USUAL_PRICE
-        return (price[0] * (usage.input_tokens or 0) + price[1] * (usage.output_tokens or 0)) / 1e6
+        return (price[0] * float(usage.input_tokens or 0) + price[1] * float(usage.output_tokens or 0)) / 1e6
 
 
 def connect(provider: str, name: str, key: SecretStr, base_url: str | None) -> Model:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest
 from langchain_core.messages import AIMessage, ToolMessage
@@ -63,7 +63,7 @@ class Turns(AgentMiddleware, Generic[Reply]):
         if request.tool is None:
             return answer(self.ask_to_mend("there is no such tool"))
         try:
-            request.tool.get_input_schema().model_validate(call["args"])
+            cast(type[BaseModel], request.tool.args_schema).model_validate(call["args"])
         except ValidationError as error:
             return answer(self.ask_to_mend(explain(error)))
         self._mending = False

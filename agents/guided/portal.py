@@ -114,6 +114,8 @@ class GuidedPortal(BrowserPortal):
             raise lost from None
         except Exception as error:
             self.failed |= not isinstance(error, Stop) or error.reason is Reason.AGENT_FAULT
+            if lost and isinstance(error, ModelFault) and error.guard == "day_budget":
+                raise lost from None  # For the rest of the day, as with no model.
             raise
 
     @contextmanager

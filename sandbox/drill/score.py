@@ -88,7 +88,7 @@ def _tool_faults() -> Iterator[None]:
 
     async def call(link: McpLink, tool: str, arguments: dict[str, Any]) -> CallToolResult:
         faults = _faults.get([])
-        return await (faults.pop()() if faults else real(link, tool, arguments))  # type: ignore[no-any-return]
+        return await (faults.pop()() if faults else real(link, tool, arguments))
 
     with patch.object(McpLink, "call", call):
         yield

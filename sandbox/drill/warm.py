@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 from playwright.async_api import Browser
 
+from agents.guided import portal
 from tools.browser.pool import BrowserPool
 from tools.browser.process import Chromium
 from tools.browser.session import Session
@@ -48,6 +49,6 @@ async def kept_warm(browsers: BrowserPool) -> AsyncIterator[None]:
     async with AsyncExitStack() as kept:
         with (
             patch.object(browsers, "private_session", private_session),
-            patch("agents.guided.portal.open_link", link),
+            patch.object(portal, "open_link", link),
         ):
             yield

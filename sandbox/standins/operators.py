@@ -85,7 +85,7 @@ def _search(asked: Asked, seen: list[Element]) -> Move | None:
     fields = [each for each in seen if each.role == "textbox"]
     if not fields:
         tab = _pressable(seen, "할인 등록|주차 할인|Discounts")
-        return tab and call("click", ref=tab.ref)
+        return call("click", ref=tab.ref) if tab else None
     field = next((each for each in fields if each.text in answers), fields[0])
     button = _pressable(seen, "|".join([*answers, "검색|차량 찾기|Search"]))
     return call("search", field_ref=field.ref, button_ref=button.ref if button else "")
@@ -104,7 +104,7 @@ def _discount(asked: Asked, seen: list[Element]) -> Move | None:
     if offer := next((each for each in seen if each.role == "combobox"), offer):
         return call("choose_coupon", ref=offer.ref)
     opener = _pressable(seen, "(할인권|쿠폰|Coupon).*")
-    return opener and call("click", ref=opener.ref)
+    return call("click", ref=opener.ref) if opener else None
 
 
 def _check(asked: Asked, seen: list[Element]) -> Move | None:
@@ -118,7 +118,7 @@ def _check(asked: Asked, seen: list[Element]) -> Move | None:
 
 
 def _fact(asked: Asked, name: str) -> str:
-    return re.findall(rf"^{name}: (.*)", asked.heard[0], re.MULTILINE)[0]  # type: ignore[no-any-return]
+    return asked.heard[0].partition(f"{name}: ")[2].partition("\n")[0]
 
 
 def _pressable(seen: list[Element], words: str) -> Element | None:

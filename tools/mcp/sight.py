@@ -55,9 +55,9 @@ class Sight:
         with suppress(PlaywrightError, IndexError):
             if found:
                 window = self._stage.session.windows[int(found[1] or 0)]
-                for element in await window.locator(f"aria-ref={found[2]}").element_handles():
-                    frame = await element.owner_frame()
-                    return frame and screen.node_in(frame, await element.evaluate("e => __parkmend.idOf(e)"))
+                element = (await window.locator(f"aria-ref={found[2]}").element_handles())[0]
+                if frame := await element.owner_frame():
+                    return screen.node_in(frame, await element.evaluate("each => __parkmend.idOf(each)"))
         return None
 
     async def _trees(self) -> str:
