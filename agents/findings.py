@@ -62,11 +62,13 @@ def _browser_repairs(job: Job, written: bool) -> Iterator[Repair]:
 
 
 def _without_aftermath(script: Script, known: Script) -> Script:
-    """After a write that failed or was refused, a page makes other calls than the recorded ones."""
+    """After a write that failed or was refused, a page makes other calls, and added presses prove nothing."""
     calls = [c for c in known.recording.calls if not c.writes] + [
         c for c in script.recording.calls if c.writes
     ]
-    return script.model_copy(update={"recording": script.recording.model_copy(update={"calls": calls})})
+    only_added = all(each in script.actions for each in known.actions)
+    actions = known.actions if only_added else script.actions
+    return Script(actions=actions, recording=script.recording.model_copy(update={"calls": calls}))
 
 
 def _api_repairs(job: Job, written: bool) -> Iterator[Repair]:

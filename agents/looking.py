@@ -14,7 +14,7 @@ from domain.outcome import Reason
 from tools.api.sessions import ApiSessions
 from tools.job import Job, Mode
 
-LOOK_SECONDS = 60
+LOOK_SECONDS = 120
 _MAX_RESTARTS = 4
 _SEEN = (
     "mode",
@@ -51,8 +51,11 @@ async def look(job: Job, route: Route, *, log_in: bool, coupon: bool = True) -> 
     return SessionExpired()
 
 
-async def seen_twice(job: Job, route: Route, first: Change) -> Change:
-    """The parts of a change that a new walk from the baseline shows again. The route must be closed."""
+async def seen_twice(job: Job, route: Route, first: Change) -> Change | None:
+    """The parts of a change that a new walk from the baseline shows again. The route must be closed.
+
+    None if that walk failed, and so neither confirms nor denies anything.
+    """
     # What only a write can show was seen by the write, and again by the read that verified it.
     confirmed = Change(
         seen_at=first.seen_at,
@@ -63,6 +66,8 @@ async def seen_twice(job: Job, route: Route, first: Change) -> Change:
         return confirmed
     first_steps = {each.step for each in first.repairs}
     second = await _look_again(job, route, rest)
+    if not second.seen_at and not confirmed:
+        return None
     confirmed.add(second.within(first))
     confirmed.add(first.within(second))
     # The step broke both times, and was mended in two ways. The first is taken if it replays as it stands.
@@ -120,6 +125,7 @@ async def _look_again(job: Job, route: Route, sought: Change, *, replay: bool = 
 async def _bounded_look(job: Job, route: Route, *, log_in: bool, coupon: bool) -> Stop | None:
     stop: Stop | None = Stop(Reason.SITE_DOWN, "The second look did not come to an end.")
     with suppress(TimeoutError, Requeue):
+        await route.portal()  # The wait for a browser, behind other tickets, is not the site's time.
         async with asyncio.timeout(LOOK_SECONDS):
             stop = await look(job, route, log_in=log_in, coupon=coupon)
     job.note("looked_again", stop.reason.value if stop else "")

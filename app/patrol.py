@@ -1,6 +1,7 @@
 """`parkmend patrol`: a read-only comparison of every site with its baseline."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 
@@ -16,7 +17,6 @@ from agents.rules import diagnose
 from agents.scratch_ledger import ScratchLedger
 from agents.steps.propose import confirm_and_propose
 from app.catalog import Catalog
-from app.proposals.records import open_proposal_id
 from app.settings import Section, load
 from app.store.accounts import refuse_if_stopped, stop_account
 from app.store.leases import is_held
@@ -27,6 +27,7 @@ from baselines.schema import Coupon
 from domain.diagnosis import STEPS, Diagnosis, Kind, Step
 from domain.errors import BadInput, Stop
 from domain.outcome import Reason, Verdict
+from domain.plate import is_plate, normalize
 from domain.ticket import Ticket
 from tools.job import Job, Mode
 from tools.portal import Way
@@ -49,6 +50,7 @@ async def patrol_all(
     sites, broken = _chosen(workshop.catalog, only)
     for record in broken:
         report(record)
+    replayed: dict[str, dict[str, set[Step]]] = defaultdict(dict)  # By vendor and site.
     browsers = asyncio.Semaphore(workshop.browsers.limit)
 
     async def visit(name: str) -> Record:
@@ -59,13 +61,22 @@ async def patrol_all(
             async with workshop.account_lock(job), in_browser, asyncio.timeout(settings.patrol_site_seconds):
                 while not await workshop.database.read(_prepare, job):
                     await asyncio.sleep(_BUSY_SECONDS)
-                return await _inspect(workshop, job, name)
+                record = await _inspect(workshop, job, name)
+            if record.status == "ok":
+                # With no rows to read, a history proves little, and no patrol sees the write.
+                steps: set[Step] = job.finished & {"login", "search"}
+                replayed[job.baseline.vendor][job.ticket.site] = steps - {
+                    d.step for d in record.payload.differences
+                }
+            return record
         except Stop as stop:
             return Record.error(name, stop.reason.suggests, str(stop))
 
     if any(workshop.catalog.baseline(name.split("/")[0]).system_type == "browser" for name in sites):
         await workshop.browsers.start()
     records = await run_patrol(sites, Round(visit, asyncio.Semaphore(settings.patrol_batch), report))
+    for vendor, steps in replayed.items():
+        await workshop.database.write(workshop.proposals.note_unchanged, vendor, steps)
     await workshop.proposals.send_due()
     return broken + records
 
@@ -89,6 +100,10 @@ def _job(catalog: Catalog, vendor: str, site: str) -> Job:
     baseline = catalog.baseline(vendor)
     key, coupon = next(iter(baseline.coupons_of(site).items()), ("none", Coupon(label="none")))
     plate = baseline.sites[site].parked_plate or NO_CAR
+    if not is_plate(normalize(plate)):
+        raise Stop(
+            Reason.BROKEN_BASELINE, f"sites.{site}.parked_plate: not a whole plate; write it like 123가4567."
+        )
     ticket = Ticket(ticket_id="parkmend-patrol", vendor=vendor, site=site, plate=plate, coupon=key)
     return Job(ticket, baseline, catalog.account(baseline, site), coupon, Mode.REHEARSE)
 
@@ -117,11 +132,6 @@ async def _inspect(workshop: Workshop, job: Job, name: str) -> Record:
     if reason is Reason.LOGIN_REJECTED:
         await workshop.database.write(stop_account, job.account)
     compared = diagnosis.kind.is_change or diagnosis.kind is Kind.NO_CHANGE
-    # With no rows to read, a history proves little, and no patrol sees the write.
-    replayed: set[Step] = job.finished & {"login", "search"} - {each.step for each in change.differences}
-    proposed = await workshop.database.read(open_proposal_id, job.baseline.vendor)
-    if compared and proposed:
-        await workshop.database.write(workshop.proposals.note_unchanged, job, replayed)
     unseen = [step for step in STEPS if step not in job.finished or step == "discount"]
     payload = Payload(
         diagnosis=_with_limits(diagnosis, unseen, with_coupon and stop is None) if compared else diagnosis,

@@ -57,7 +57,8 @@ async def _confirm(
     context: Context, proposer: Proposer, verdict: Verdict, first: Change
 ) -> tuple[Diagnosis, str | None]:
     job = context.job
-    change = await seen_twice(job, context.route, first)
+    again = await seen_twice(job, context.route, first)
+    change = again or Change()
     unconfirmed = first.without(change)
     # Beyond the choice of a coupon no look may follow, so there a second ticket is the second sight.
     needs_a_write = bool(unconfirmed) and all(each.step == "discount" for each in unconfirmed.differences)
@@ -65,7 +66,7 @@ async def _confirm(
         change.add(unconfirmed)
     if not change:
         job.note("not_seen_again")
-        return _seen_once(first, needs_a_write), None
+        return _seen_once(first, needs_a_write or (again is None and verdict.outcome.succeeded)), None
     await replay_api_repairs(job, change)
     return describe(change), await _with_the_models_help(context, proposer, verdict, change)
 
@@ -76,9 +77,9 @@ def _needs_only_a_person(change: Change, context: Context) -> bool:
     return noted and not change.repairs and not change.outdated
 
 
-def _seen_once(change: Change, needs_a_write: bool) -> Diagnosis:
+def _seen_once(change: Change, undenied: bool) -> Diagnosis:
     seen = describe(change)
-    if needs_a_write or all(each.what == "action added" for each in change.differences):
+    if undenied or all(each.what == "action added" for each in change.differences):
         return Diagnosis(
             kind=seen.kind, confidence=CONFIDENT, summary=f"{seen.summary} It was seen only once."
         )

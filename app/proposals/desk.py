@@ -22,6 +22,7 @@ from app.proposals.records import (
     new_proposal,
     note_sighting,
     open_proposal_id,
+    open_proposals,
     proposal_in_turn,
     save,
     take_turn,
@@ -45,6 +46,8 @@ from tools.job import Job, Mode
 # How often an open proposal's counts are refreshed, and its PR is looked at.
 REFRESH_SECONDS = 300
 TURN_SECONDS = 10
+# A baseline's file while it is being edited. Tickets report that, and the next sweep catches up.
+_UNREADABLE = (BadInput, OSError, UnicodeDecodeError)
 
 
 class Proposals:
@@ -104,7 +107,8 @@ class Proposals:
         ):
             stop_account(connection, job.account)
         if verdict.reason is Reason.VERIFIED:
-            self.note_unchanged(connection, job, job.finished - {each.step for each in state.differences})
+            replayed = job.finished - {each.step for each in state.differences}
+            self.note_unchanged(connection, vendor, {job.ticket.site: replayed})
         if not state.proposal:
             reason = verdict.cause or verdict.reason
             file_by_reason(connection, job.ticket.ticket_id, vendor, state.diagnosis, reason.value)
@@ -117,24 +121,20 @@ class Proposals:
         touch_incident(connection, proposal.id, vendor, describe(proposal.change))
         join_incident(connection, proposal.id, job.ticket.ticket_id)
 
-    def note_unchanged(self, connection: Connection, job: Job, steps: set[Step]) -> None:
+    def note_unchanged(self, connection: Connection, vendor: str, sites: Mapping[str, set[Step]]) -> None:
         """A site at which the old step still replays must keep it, whatever the vendor's other sites do."""
-        if steps and (proposal_id := open_proposal_id(connection, job.baseline.vendor)):
-            proposal = proposal_in_turn(connection, job.baseline.vendor, proposal_id)
+        if vendor in self._catalog.vendors() and (proposal_id := open_proposal_id(connection, vendor)):
+            proposal = proposal_in_turn(connection, vendor, proposal_id)
             before = proposal.change.model_copy(deep=True)
-            proposal.change.note_unchanged(job.ticket.site, steps)
+            for site, steps in sites.items():
+                proposal.change.note_unchanged(site, steps)
             if proposal.change != before:
-                store_revision(connection, proposal, self._catalog.path(proposal.vendor))
+                with suppress(*_UNREADABLE):
+                    store_revision(connection, proposal, self._catalog.path(vendor))
 
     async def send_due(self) -> None:
         """Called by the service's sweeper, and by `recover` and `patrol` before they end."""
-        waiting = proposals.c.last_error.is_not(None) | proposals.c.sent_change.is_(None)
-        is_open = select(proposals.c.id, proposals.c.vendor, proposals.c.revision, waiting).filter_by(
-            state="open"
-        )
-        for proposal_id, vendor, revision, is_waiting in await self._database.read(
-            lambda c: c.execute(is_open).all()
-        ):
+        for proposal_id, vendor, revision, is_waiting in await self._database.read(open_proposals):
             known, until = self._refreshed.get(proposal_id, (0, 0.0))
             if vendor not in self._catalog.vendors():
                 continue
@@ -142,7 +142,7 @@ class Proposals:
             if self._courier and (is_due or is_waiting):
                 await self._courier.deliver(proposal_id)
             if is_due:
-                with suppress(BadInput):  # A baseline that is being edited. Tickets report it.
+                with suppress(*_UNREADABLE):
                     await self._database.write(self._refresh, vendor, proposal_id)
                 self._refreshed[proposal_id] = revision, monotonic() + REFRESH_SECONDS
         await self._retire_overlays()

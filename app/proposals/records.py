@@ -63,6 +63,13 @@ def open_proposal_id(connection: Connection, vendor: str) -> str:
     return str(connection.scalar(_OPEN, {"vendor": vendor}) or "")
 
 
+def open_proposals(connection: Connection) -> list[tuple[str, str, int, bool]]:
+    """Id, vendor, revision, and whether it has yet to reach GitHub."""
+    waiting = proposals.c.last_error.is_not(None) | proposals.c.sent_change.is_(None)
+    query = select(proposals.c.id, proposals.c.vendor, proposals.c.revision, waiting).filter_by(state="open")
+    return [(row[0], row[1], row[2], row[3]) for row in connection.execute(query)]
+
+
 def proposal_in_turn(connection: Connection, vendor: str, proposal_id: str) -> Proposal:
     take_turn(connection, vendor)
     [proposal] = find_proposals(connection, proposals.c.id == proposal_id)

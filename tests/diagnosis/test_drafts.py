@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from app.store.tickets import find_result
 from domain.errors import BadInput
 from sandbox.portals import Response
+from sandbox.standins.programs import Postgres
 from tests.diagnosis.vendor import FILE, REPO
 
 
@@ -103,9 +104,22 @@ async def test_a_merged_note_is_not_proposed_again(vendor, repo):
     assert len(repo.pulls) == 1 and vendor.folders == []
 
 
-async def test_two_workers_open_one_draft(vendor, repo):
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, vendor):
+    if request.param == "sqlite":
+        yield
+        return
+    if not Postgres.programs():
+        pytest.skip("PostgreSQL is not installed")
+    with Postgres() as cluster:
+        vendor.set({"PARKMEND_DATABASE_URL": cluster.new_database()})
+        yield
+
+
+async def test_two_workers_open_one_draft(vendor, repo, database):
     await asyncio.gather(vendor.one("tower"), vendor.one("mall"))
     assert len(repo.pulls) == len(vendor.folders) == 1
+    assert [(each.tickets, each.sites) for each in vendor.incidents] == [(2, ["mall", "tower"])]
 
 
 @pytest.mark.parametrize("write", ["/git/trees", "/git/commits", "/git/refs", "/pulls"])

@@ -68,3 +68,13 @@ async def test_calls_that_the_browser_saw_mend_an_api_baseline(vendor):
     vendor.file.write_text(json.dumps(mended))
     after = await vendor.one()
     assert (after.outcome, after.diagnosis.kind) == ("applied", "no_change")
+
+
+async def test_a_patrol_patches_only_the_site_that_changed(vendor):
+    await vendor.open("tower", "mall", path="browser")
+    vendor.portals["mall"].switch("login_fields_renamed")
+    records = await vendor.patrol()
+    assert [each.payload.diagnosis.kind for each in records.values()] == ["no_change", "page_changed"]
+    patched = json.loads((Path(records["mall"].payload.proposal) / "acme.json").read_text())
+    assert patched["steps"] == vendor.workspace.baseline("acme")["steps"]
+    assert list(patched["sites"]["mall"]["steps"]) == ["login"]

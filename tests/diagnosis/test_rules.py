@@ -122,3 +122,14 @@ async def test_a_ticket_whose_change_is_proposed_takes_no_second_look(vendor):
     portal.lot.requests.clear()
     await vendor.recover(*(vendor.ticket() for _ in range(5)))
     assert sum(request.stage == "search" for request in portal.lot.requests) == 5
+
+
+async def test_a_write_that_is_gone_is_proposed_once_a_second_ticket_has_seen_it(vendor):
+    portal = await vendor.open()
+    route = portal.route
+    portal.route = lambda request: None if request.path == "/discount/save" else route(request)
+    first, second = await vendor.one(), await vendor.one()
+    assert (first.diagnosis.kind, first.diagnosis.confidence, first.proposal) == ("api_changed", 0.5, None)
+    assert second.diagnosis.confirms_change and [str(folder) for folder in vendor.folders] == [
+        second.proposal
+    ]
