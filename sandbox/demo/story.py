@@ -89,7 +89,8 @@ def _recover(workspace: Workspace, failure: ScriptResult) -> list[Json]:
 
 
 def _show_record(portal: Portal, writes_before: int) -> bool:
-    lot, owed = portal.lot, {each["plate"]: [each["coupon"]] for each in TICKETS} | {LOOK_ALIKE: []}
+    lot = portal.lot
+    owed: dict[str, list[str]] = {each["plate"]: [each["coupon"]] for each in TICKETS} | {LOOK_ALIKE: []}
     writes = len(lot.writes) - writes_before
     stored = {plate: [row.coupon for row in lot.discounts_of(plate)] for plate in owed}
     agrees = stored == owed and writes == len(TICKETS) and not lot.harms

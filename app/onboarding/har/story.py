@@ -94,7 +94,7 @@ def is_count(name: str) -> bool:
 
 def story_of(calls: list[Exchange], label: str | None) -> Story:
     calls = [call for call in calls if 200 <= call.status < 400]
-    searches = [found for call in calls if (found := _search(call))]
+    searches = list(filter(None, map(_search, calls)))
     logins = [
         call for call in calls if any(PASSWORD_NAME.search(name) and value for name, value in call.fields)
     ]
