@@ -67,7 +67,7 @@ def whole(value: str) -> re.Pattern[str]:
     """Matches the value under any spacing, and never as a part of a longer word or number."""
     letters = squeeze(value)
     body = r"\s*".join(map(re.escape, letters))
-    before = r"(?<!\d[.,\x1f])" if letters[:1].isdigit() else ""
+    before = r"(?<!\d[.,])" if letters[:1].isdigit() else ""
     after = r"(?![.,]\d)" if letters[-1:].isdigit() else ""
     return re.compile(rf"(?<!\w){before}{body}(?!\w){after}", re.IGNORECASE)
 

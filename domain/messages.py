@@ -62,15 +62,15 @@ _IRREVERSIBLE = words(
     r"(취소|삭제|변경|환불|수정|되돌)[^.?!]{0,12}(없|불가|않|안 됩)|(cannot|can't|can not)[^.?!]{0,12}(undo|cancel|revers|chang|refund)\w*"
 )
 _UNDOES = words(
-    r"취소|삭제|해제|철회|회수|초기화|탈퇴|환불|교체|대체|덮어|변경|로그아웃|출차 (처리|하시|시키)|결제|구매|충전|청구|과금|모든 차량|전체 차량|일괄|구독|가입"
-    r"|cancel|delet|remov|revok|reset|refund|replac|overwrit|log out|purchas|\bpay|charge|\bbuy|all (cars|vehicles)|subscri"
+    r"취소|삭제|해제|철회|회수|초기화|탈퇴|환불|교체|대체|사라[지집]|소멸|무효|덮어|변경|로그아웃|출차 (처리|하시|시키)|결제|구매|충전|청구|과금|모든 차량|전체 차량|일괄|구독|가입"
+    r"|cancel|delet|remov|revok|reset|refund|replac|overwrit|\bvoid|\blos[te]\b|log out|purchas|\bpay|charge|\bbuy|all (cars|vehicles)|subscri"
 )
 _APPLIES = words(
-    r"적용|등록|할인|저장|지급|발급|부여|사용|쿠폰|\b(apply|regist\w*|add|save|grant|issue|submit|discount|coupon|use)\b|適用|登録"
+    r"적용|등록|할인|저장|지급|발급|부여|사용|쿠폰|차감|주차권|\b(deduct\w*|apply|regist\w*|add|save|grant|issue|submit|discount|coupon|use)\b|適用|登録"
 )
 _CANCELS = words(r"취소|삭제|해제|철회|회수|초기화|탈퇴|cancel|delet|remov|revok|reset")
 _GO_ON = words(r"(정말|이대로)? (계속|진행|계속 진행|확정|처리) (하시겠습니까|할까요)\??|(are you sure|continue|proceed)\?")
-_AGAIN = words(r"이미|중복|한 번 더|다시|또 |already|again|another|duplicate")
+_AGAIN = words(r"이미|중복|한 (번|장|개) 더|추가로|다시|또 |one more|already|again|another|duplicate")
 
 
 def refusal_in(text: str) -> Reason | None:

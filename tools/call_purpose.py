@@ -13,7 +13,7 @@ _WRITES = re.compile(
     r"save|apply|regist\w*|reg|insert|ins|add|create|commit|submit|issue|grant|use|set|update|give"
 )
 _READS = re.compile(
-    r"list|search|find|detail|view|get|query|select|validate|check|preview|calc\w*|history|info|load"
+    r"list|search|find|detail|view|get|query|select|validate|check|preview|review|confirm|verify|quote|calc\w*|history|info|load"
 )
 _IDLES = re.compile(
     r"heartbeat|hb|ping|keepalive|alive|poll\w*|longpoll|signalr|socket|beacon|track\w*|analytics|collect|log"

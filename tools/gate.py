@@ -151,7 +151,7 @@ class Gate:
         return bool(self._replies.get(str(exchange.shape))) and reply is not None and reply.json is None
 
     def single_out_write(self) -> None:
-        """After a capture, in which every call passed: which of them was the write?"""
+        """Where no call was known for the write as it passed: which of them was it?"""
 
         def weight(exchange: Exchange) -> tuple[int, int]:
             shape, named = exchange.shape, self._names_coupon(exchange.call)

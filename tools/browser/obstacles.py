@@ -40,6 +40,7 @@ class Obstacles:
         self._trail = trail
         self._tried: set[tuple[str, int]] = set()
         self.moment = stage.now()  # Of the last action.
+        self.heals = True
         self.unused: list[Action] = []  # Optional actions that found nothing to press.
 
     async def seek(
@@ -54,6 +55,8 @@ class Obstacles:
         stage = self._stage
         if (found := await probe(False)) is not None:
             return found
+        if not self.heals:
+            raise Stop(Reason.SITE_DOWN, "It is not there at once.")
         await stage.screen.look(THOROUGH)
         opened: list[tuple[Action, Node]] = []
         waited = False

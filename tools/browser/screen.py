@@ -39,6 +39,7 @@ class Screen:
 
     async def look(self, patience: int = BRISK) -> View:
         wire, deadline, unsettled = self.session.wire, monotonic() + _SETTLE_SECONDS, 0
+        self.missed = False
         while monotonic() < deadline:
             await wire.quiet()
             options = {
@@ -51,6 +52,10 @@ class Screen:
             }
             frames = self._open_frames()
             replies = await asyncio.gather(*(self._look_into(frame, options) for frame, _ in frames))
+            self.missed |= any(reply and reply.get("missed") for reply in replies)
+            self.session.windows_due += sum(reply.get("windowsOpened", 0) for reply in replies if reply)
+            if all(replies):
+                await self.session.await_windows()
             if all(replies) and not wire.busy and frames == self._open_frames():
                 with suppress(PlaywrightError):
                     return await self._assemble(frames, replies)
@@ -139,12 +144,12 @@ class Screen:
             self.session.broken = True
             raise Stop(Reason.SITE_DOWN, "The page has stopped responding.") from None
         if text == "":
-            return {"document": "", "changes": 0, "missed": False, "timers": [], "matches": [], "nodes": []}
+            return {"document": "", "changes": 0, "timers": [], "matches": [], "nodes": []}
         return json.loads(text) if text else None
 
     async def _assemble(self, frames: list[tuple[Frame, int]], replies: list[Any]) -> View:
         panes: dict[Frame, Pane] = {}
-        self._changes, self._answers, self.timers, self.missed = {}, {}, {}, False
+        self._changes, self._answers, self.timers = {}, {}, {}
         for (frame, window), reply in zip(frames, replies, strict=True):
             host = None
             if frame.parent_frame:
@@ -159,7 +164,6 @@ class Screen:
                     (pane, q): ids for q, ids in zip(self._queries, reply["matches"], strict=False)
                 }
                 self.timers |= dict(reply["timers"])
-                self.missed |= reply["missed"]
         self._frames = {pane: frame for frame, pane in panes.items()}
         self.view = View(list(self._frames))
         return self.view

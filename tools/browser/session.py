@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
+from dataclasses import dataclass
 
 from playwright.async_api import BrowserContext, Dialog, Page
 from playwright.async_api import Error as PlaywrightError
@@ -10,6 +11,15 @@ from tools.browser.wire import Wire
 
 # Given a native dialog's type and text, returns the text with which to accept it, or None to decline.
 DialogPolicy = Callable[[str, str], str | None]
+_WINDOW_MILLISECONDS = 5000
+
+
+@dataclass(frozen=True)
+class Rest:
+    """The page was loaded from home, one car was looked up on it, and nothing more has been done."""
+
+    plate: str
+    since: float
 
 
 def decline(kind: str, text: str) -> str | None:
@@ -27,6 +37,9 @@ class Session:
         self.dialog_policy: DialogPolicy = decline
         self.broken = False
         self.tickets = 0
+        self.resting: Rest | None = None
+        self.windows_due = 0  # Announced by a page, less those that have come.
+        context.on("page", self._on_window)
         context.on("dialog", self._on_dialog)
         page.on("crash", self._on_loss)
         page.on("close", self._on_loss)
@@ -34,6 +47,12 @@ class Session:
     @property
     def windows(self) -> list[Page]:
         return [self.page, *(page for page in self.context.pages if page is not self.page)]
+
+    async def await_windows(self) -> None:
+        if self.windows_due > 0:
+            with suppress(PlaywrightError):
+                await self.context.wait_for_event("page", timeout=_WINDOW_MILLISECONDS)
+        self.windows_due = 0
 
     async def close_popups(self) -> None:
         for popup in self.windows[1:]:
@@ -44,6 +63,9 @@ class Session:
         await self.wire.close()
         with suppress(PlaywrightError):
             await self.context.close()
+
+    def _on_window(self, page: Page) -> None:
+        self.windows_due -= 1
 
     def _on_loss(self, page: Page) -> None:
         self.broken = True

@@ -198,15 +198,18 @@ class Walk:
             raise self.missing(action)
         if purpose is Purpose.PLATE:
             await self._use_keypad(action, purpose)
-        elif purpose in (Purpose.SIGN_IN, Purpose.SEARCH):
+        elif purpose is Purpose.SIGN_IN or (purpose is Purpose.SEARCH and not await self.is_next_in_sight()):
             await self.press_enter(purpose)
         else:
             self.trail.note_repair(f"{action} is no longer needed")
 
     async def press_enter(self, purpose: Purpose) -> None:
-        if not (field := self.last_field and self.stage.view.again(self.last_field)):
-            raise self.missing(self.left[0][0])
         filled = next(each for each in reversed(self.trail.actions) if each.fill)
+        # Typing may have drawn the field anew.
+        if not (
+            field := next((n for n in await self.trail.find(filled.target, filled.frame) if n.visible), None)
+        ):
+            raise self.missing(self.left[0][0])
         enter = Action.model_validate({"press": filled.target, "with": "Enter", "frame": filled.frame})
         await self.act(enter, field, purpose, added=True)
 
@@ -219,6 +222,8 @@ class Walk:
         await stage.screen.look(THOROUGH)
         if stage.calls_since(before) or stage.said_since(before) or stage.gate.exchanges[before.exchanges :]:
             return
+        if purpose is Purpose.SEARCH and await self.is_next_in_sight():
+            return  # The typing has searched.
         idle, click = self.trail.actions.pop(), Action(click=UNNAMED)
         if idle.click:
             await self.press_enter(purpose)

@@ -17,7 +17,7 @@ from tools.matching.rows import is_marked_row, lists_of, rows_around, way_into
 
 _FOUR_DIGITS = re.compile(r"\d{3}")
 _SELECTED = messages.words(
-    r"선택|차량 (번호|정보)|현재|\b(selected|current|chosen|detail|plate|vehicle|car)\b"
+    r"선택|차번|차량 (번호|정보)|현재|\b(selected|current|chosen|detail|plate|vehicle|car)\b"
 )
 _ASIDE = messages.words(r"최근|즐겨|예시|예\)|\b(recent|favou?rite|example|e\.g)")
 _ENTERED = messages.words(r"입차|\b(entry|entered|arriv\w*|since|in at)\b")
@@ -110,7 +110,7 @@ def find_selected_car(
     fresh = [node for node in outside if not (before and before.showed(node) and not node.is_field)]
 
     def merit(node: Node) -> float:
-        around = f"{label_of(node)} {heading_of(node)} {' '.join(setting_words(node)[:6])} {node.text}"
+        around = _around(node)
         score = 2.0 * bool(_SELECTED.search(around)) + is_heading(node) - 4 * bool(_ASIDE.search(around))
         score -= 2 * bool(node.closest("nav", "aside") or (node.tag == "td" and _in_data_table(node))) + (
             node.tag == "img"
@@ -123,7 +123,7 @@ def find_selected_car(
         return score
 
     ranked = sorted(fresh, key=merit, reverse=True)
-    if not ranked or merit(ranked[0]) < -1:
+    if not ranked or _ASIDE.search(_around(ranked[0])):
         return None
     close = [node for node in ranked if merit(node) > merit(ranked[0]) - 1]
     return ranked[0] if len({plates_shown(node)[0] for node in close}) == 1 else None
@@ -138,6 +138,10 @@ def visit_on_page(car: Node, now: datetime) -> Visit:
             stamps = stamps_in(text[found.end() : found.end() + 45], now)
             return Visit(plates_shown(car)[0], next(iter(stamps), None))
     return Visit(plates_shown(car)[0])
+
+
+def _around(node: Node) -> str:
+    return f"{label_of(node)} {heading_of(node)} {' '.join(setting_words(node)[:6])} {node.text}"
 
 
 def _is_choosable(node: Node, holders: dict[Node, str]) -> bool:

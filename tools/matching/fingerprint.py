@@ -82,6 +82,28 @@ def heading_of(node: Node) -> str:
         )
         if (section is None or section.holds(node)) and not heading.holds(node):
             return heading.text[:60]
+    return _title_above(node)
+
+
+def _title_above(node: Node) -> str:
+    """For pages of nothing but divs: a short line that opens a box, and is not one of its items."""
+    for inner in list(node.ancestors())[:4]:
+        first = (
+            next((each for each in inner.parent.children[:3] if each.tag), inner) if inner.parent else inner
+        )
+        is_item = (first.tag, first.classes, len(first.elements)) == (
+            inner.tag,
+            inner.classes,
+            len(inner.elements),
+        )
+        is_line = first.end - first.index <= 4 and first.visible and 0 < len(first.text) <= 30
+        if (
+            is_line
+            and not is_item
+            and not first.clickable
+            and first.tag not in ("td", "tr", "thead", "li", "option")
+        ):
+            return first.text
     return ""
 
 

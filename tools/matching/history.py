@@ -17,6 +17,7 @@ from tools.matching.controls import overlap, text_likeness
 from tools.matching.coupons import is_on_offer
 from tools.matching.dom import STRUCK, Node, View
 from tools.matching.fingerprint import Generalize, heading_of, label_of, list_print, setting_words
+from tools.matching.openers import openers
 from tools.matching.purpose import COUPONS, HISTORY
 from tools.matching.rows import holders_of, lists_of, rows_around
 
@@ -27,6 +28,9 @@ _SEPARATOR = re.compile(r"\s[-–—/]\s|[·•|,;]|(?<!\d):|\b[A-Za-z]{1,10}[-_
 _FILLER = re.compile(r"\d+원?|원|할인|할인권|쿠폰|정상|완료|사용|메모|by|at|on|memo|active|ok|[a-z]+\d+|\+")
 _EARLIER = messages.words(
     r"지난|이전|과거|취소|최근|다른 차량|전체|오늘|\b(previous|past|earlier|recent|other|today)"
+)
+_ON_HAND = messages.words(
+    r"유료|무료|가능|보유|잔여|남은|선택|담[은긴]|즐겨|\b(available|left|selected|cart|basket)\b"
 )
 LOADING = messages.words(r"불러오는 중|로딩|조회 중|처리 중|잠시만|\bloading\b|please wait")
 
@@ -130,8 +134,12 @@ def find_empty_list(view: View, recorded: Fingerprint | None, generalize: Genera
     """The site's word that there is no discount, or else its list of them."""
     for node, text in view.texts:
         if node.visible and messages.NOTHING_HERE.search(text) and len(text) < 80 and not node.is_button:
-            about = f"{text} {label_of(node) if len(text) < 8 else ''}"
-            names_it = HISTORY.search(about) and COUPONS.search(about) and not _EARLIER.search(about)
+            about = f"{text} {heading_of(node) if len(text) >= 8 else label_of(node)}"
+            # "No coupons" alone could be said of another list, while the history waits behind its tab.
+            is_sure = HISTORY.search(about) or not openers(view, HISTORY, None, ())
+            names_it = (
+                COUPONS.search(about) and is_sure and not _EARLIER.search(about) and not _ON_HAND.search(text)
+            )
             if names_it or seems_history(node, recorded, generalize):
                 return node
     for node in view.elements:

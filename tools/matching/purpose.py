@@ -58,7 +58,7 @@ SAYS: dict[Purpose, re.Pattern[str]] = {
     ),
     Purpose.PASSWORD: words(r"비밀 번호|패스워드|암호|パスワード|\b(pass\w*|pwd?)\b"),
     Purpose.PLATE: words(
-        r"차량|차 번호|번호판|[4네] 자리|車両|ナンバー|\b(plate|licen[sc]e|car|vehicle|veh|carno|carnum|last (4|four)|digits)\b"
+        r"차량|차 번|번호판|[4네] 자리|車両|ナンバー|\b(plate|licen[sc]e|car|vehicle|veh|carno|carnum|last (4|four)|digits)\b"
     ),
     Purpose.MEMO: words(
         r"메모|비고|사유|적요|备注|メモ|\b(memo|notes?|remarks?|comments?|reason|reference|bigo|rmk)\b"
@@ -70,8 +70,8 @@ SAYS: dict[Purpose, re.Pattern[str]] = {
         r"검색|조회|찾기|찾아|検索|🔍|🔎|\b(search|find|look up|query|go|filter|srch|inquiry|magnif\w*)\b"
     ),
     Purpose.APPLY: words(
-        r"적용|등록|할인|저장|지급|발급|발행|부여|사용|담기|추가|제출|확정|넣기|주기|실행|완료|適用|登録"
-        r"|\b(apply|regist\w*|save|add|grant|issue|submit|discount|use|redeem|give|validate)\b"
+        r"적용|등록|할인|저장|지급|발급|발행|부여|사용|담기|추가|제출|확정|넣기|주기|보내|실행|완료|適用|登録"
+        r"|\b(apply|regist\w*|save|add|grant|issue|submit|discount|use|redeem|give|send|validate)\b"
     ),
     Purpose.DISMISS: CLOSE,
 }
@@ -87,7 +87,7 @@ OPENS_ROW = words(
     r"선택|고르|상세|보기|할인|적용|등록|열기|조회|選択|\b(select|choose|pick|open|view|details?|discount|apply|edit)\b"
 )
 HISTORY = words(
-    r"내역|이력|기록|현황|(적용|등록|지급|발급|사용|부여)(된|한) |받은 할인|履歴"
+    r"내역|이력|기록|현황|(적용|등록|지급|발급|사용|부여)(된|한) |받은 할인|보낸|履歴"
     r"|\b(history|hist|applied|granted|issued|records?|log|registered|activity|given|used)\b"
 )
 COUPONS = words(

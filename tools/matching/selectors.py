@@ -18,8 +18,13 @@ _STATE = re.compile(
     r"|^row\d$",
     re.IGNORECASE,
 )
+# These say how an element looks, and go with the next restyling.
+_UTILITY = re.compile(
+    r"(text|bg|font|rounded|border|shadow|flex|grid|items|justify|gap|space|cursor|col|d|w|h|[mp][trblxyse]?|min|max"
+    r"|overflow|align|float|relative|absolute|fixed|block|inline|hidden|transition|truncate|clearfix|pull)(-.*)?"
+)
 _TEST_IDS = ("data-testid", "data-test", "data-cy")
-_DESCRIBING = ("aria-label", "placeholder", "title", "alt", "data-action", "data-role", "role")
+_DESCRIBING = ("aria-label", "placeholder", "title", "alt", "data-action", "data-role")
 
 
 @dataclass(frozen=True)
@@ -98,9 +103,10 @@ class Selectors:
         return next((part.text for part in parts if sum(map(part.fits, same_tag)) == 1), None)
 
     def _shared_parts(self, node: Node) -> Iterator[_Part]:
+        yield from self._attribute_parts(node, _DESCRIBING)
         for name in self._classes(node)[:6]:
             yield _Part(f"{node.tag}.{name}", _having_class(node.tag, name))
-        yield from self._attribute_parts(node, (*_DESCRIBING, "type", *(("value",) if node.caption else ())))
+        yield from self._attribute_parts(node, ("role", "type", *(("value",) if node.caption else ())))
 
     def _attribute_parts(self, node: Node, names: Sequence[str]) -> Iterator[_Part]:
         for name in names:
@@ -118,7 +124,11 @@ class Selectors:
 
     def _classes(self, node: Node) -> list[str]:
         """Longer names say more."""
-        names = [name for name in node.classes if self._is_name(name) and not _STATE.search(name)]
+        names = [
+            name
+            for name in node.classes
+            if self._is_name(name) and not (_STATE.search(name) or _UTILITY.fullmatch(name))
+        ]
         return sorted(names, key=lambda name: (bool(re.search(r"\d", name)), -len(name)))
 
     def _is_name(self, name: str) -> bool:

@@ -27,6 +27,7 @@ function live({ key, id }) {
   const element = elements.get(id);
   if (key !== documentKey || !element?.isConnected || leaving) return null;
   timesSet.clear();
+  actedAt = performance.now();
   return element;
 }
 

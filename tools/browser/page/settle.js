@@ -14,6 +14,8 @@ let frameDepth = 0;
 let requests = 0;
 let leaving = false;
 let changes = 0;
+let actedAt = -Infinity;
+let windowsOpened = 0;
 let waiters = [];
 
 function stir() {
@@ -104,6 +106,21 @@ window.navigation?.addEventListener("navigate", (event) => {
 });
 wrap(HTMLFormElement.prototype, "submit", (native, form) => ((leaving = true), native.call(form)));
 addEventListener("submit", (event) => later(() => (leaving ||= !event.defaultPrevented)), true);
+// Playwright tells of a window only once it has loaded. One that our own action opened is worth the wait.
+function windowOpened() {
+  if (performance.now() - actedAt < 1500) windowsOpened += 1;
+}
+wrap(window, "open", (native, _, parameters) => {
+  const opened = Reflect.apply(native, window, parameters);
+  try {
+    if (opened?.opener === window && opened.location.href === "about:blank") windowOpened();
+  } catch {} // A window of another origin was there already.
+  return opened;
+});
+addEventListener("click", (event) => {
+  const link = event.target.closest?.("a[href][target=_blank]");
+  if (link) later(() => event.defaultPrevented || windowOpened());
+}, true);
 new MutationObserver(() => ((changes += 1), stir())).observe(document, {
   subtree: true,
   childList: true,

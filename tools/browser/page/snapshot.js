@@ -117,8 +117,8 @@ function visit(element, parent, hidden, nodes) {
 function matching([selector, inner]) {
   try {
     let found = [...document.querySelectorAll(selector)];
-    if (inner) found = found.flatMap((row) => [...row.querySelectorAll(`:scope :is(${inner})`)]);
-    return roots.length > 0 || /^[>+~:]/.test(inner || "") ? null : found.map(idOf);
+    if (inner) found = found.flatMap((row) => [...row.querySelectorAll(`:scope ${inner}`)]);
+    return roots.length > 0 || /^:|,/.test(inner || "") ? null : found.map(idOf);
   } catch {
     return null;
   }
@@ -134,10 +134,12 @@ async function look(options) {
     document: documentKey,
     changes,
     missed: takeMiss(),
+    windowsOpened,
     timers: dueTimers(3000, options.idle).map((timer) => [timer.key, timer.delay]),
     matches: options.queries.map(matching),
     nodes,
   };
+  windowsOpened = 0;
   // Prototype.js gives arrays a toJSON that would encode them twice.
   const { toJSON } = Array.prototype;
   if (toJSON) delete Array.prototype.toJSON;

@@ -1,5 +1,7 @@
 """Chooses the coupon by its whole name, and presses on until the gate has seen the one write."""
 
+from collections import defaultdict
+
 from baselines.actions import Action
 from domain import messages
 from domain.errors import SessionExpired, Stop
@@ -12,9 +14,9 @@ from tools.browser.steps.answer import answer_to
 from tools.browser.steps.offers import Choice, CouponWalk
 from tools.browser.trail import UNNAMED
 from tools.matching.controls import candidates, fit, winner
-from tools.matching.dom import Node
+from tools.matching.dom import Node, View
 from tools.matching.fingerprint import form_of, label_of, name_of
-from tools.matching.layers import asks, closers, declining, open_layers, prompt_around
+from tools.matching.layers import asks, closers, declining, open_layers, pressables, prompt_around
 from tools.matching.purpose import SAYS, YES, Purpose, chooses_coupon
 from tools.matching.rows import ids_in, innermost, is_harmless
 from tools.portal import Answer
@@ -152,6 +154,8 @@ class DiscountWalk(CouponWalk):
         stage, gate = self.stage, self.stage.gate
         answer = self.answer()
         if gate.write or gate.marked:
+            if not answer.refusal:
+                gate.single_out_write()  # Or a write with a read's name would go on record as safe to repeat.
             self.trail.move_commit_to_last()
             self._committed = True
             return
@@ -196,36 +200,22 @@ class DiscountWalk(CouponWalk):
 
     def _yes_to_our_question(self) -> Node | None:
         """In a dialog, a panel or a page that came after the choice and asks whether to apply."""
-        stage, before = self.stage, self._chosen
-        if before is None:
-            return None
+        view, before = self.stage.view, self._chosen
+        new = [node for node in view.controls if before and node.visible and not before.view.showed(node)]
+        answers: dict[Node, list[Node]] = defaultdict(list)
+        for node in innermost(new):
+            usable = is_harmless(node) and not (declining(node) or node.disabled or node.is_choice)
+            if usable and not self._names_a_coupon(node) and (prompt := prompt_around(node)):
+                answers[prompt].append(node)
         found = []
-        for node in stage.view.controls:
-            if node.visible and not before.view.showed(node) and (prompt := prompt_around(node)):
-                name, text = name_of(node), prompt.prose
-                agrees = (
-                    (YES.search(name) or SAYS[Purpose.APPLY].search(name))
-                    and not declining(node)
-                    and is_harmless(node)
-                )
-                statement = not asks(text) and (
-                    stage.gate.marked
-                    or messages.SUCCESS.search(text)
-                    or messages.ERROR.search(text)
-                    or messages.refusal_in(text)
-                    or not SAYS[Purpose.APPLY].search(name)
-                    or (messages.MEMO_REQUIRED.search(text) and not any(n.is_field for n in prompt.subtree()))
-                )
-                if (
-                    agrees
-                    and not statement
-                    and not node.disabled
-                    and not node.is_choice
-                    and not self._names_a_coupon(node)
-                    and stage.questions.is_ours(text)
-                ):
-                    found.append(node)
-        found = innermost(found)
+        for prompt, buttons in answers.items():
+            applying = [node for node in buttons if SAYS[Purpose.APPLY].search(name_of(node))]
+            if not self.stage.questions.is_ours(prompt.prose):
+                continue
+            if asks(prompt.prose):
+                found += applying or [node for node in buttons if YES.search(name_of(node))] or buttons
+            elif not self.stage.gate.marked and not _reports(prompt):
+                found += applying or [node for node in buttons if _confirms(node, prompt, view)]
         return found[0] if len(found) == 1 else None
 
     def _says_no(self) -> bool:
@@ -274,3 +264,22 @@ class DiscountWalk(CouponWalk):
 
 def _is_tab(node: Node) -> bool:
     return node.attr("role") == "tab" or node.tag == "summary" or "aria-expanded" in node.attrs
+
+
+def _reports(prompt: Node) -> bool:
+    """Tells how something went, and asks nothing."""
+    text = prompt.prose
+    wants_memo = messages.MEMO_REQUIRED.search(text) and not any(node.is_field for node in prompt.subtree())
+    return bool(
+        messages.SUCCESS.search(text)
+        or messages.ERROR.search(text)
+        or messages.refusal_in(text)
+        or wants_memo
+    )
+
+
+def _confirms(button: Node, prompt: Node, view: View) -> bool:
+    """An OK with a way to say no beside it answers a question, with or without a question mark."""
+    return bool(YES.search(name_of(button))) and any(
+        declining(node) == 1 for node in pressables(prompt, view)
+    )

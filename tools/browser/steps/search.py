@@ -64,6 +64,18 @@ class SearchWalk(Walk):
             return next(iter(find_keypad(self.stage.view).values()), None)
         return await self.probe(action, purpose, not self.stage.shows_login())
 
+    async def can_start_here(self) -> bool:
+        """A field is typed over, where a keypad would add to the last number."""
+        action, purpose = next(((a, p) for a, p in self.left if not a.optional), (None, Purpose.OTHER))
+        if (
+            action is None
+            or not action.fill
+            or not self.script.recording.calls
+            or open_layers(self.stage.view)
+        ):
+            return False
+        return await self.probe(action, purpose, False) is not None
+
     async def perform(self, action: Action, purpose: Purpose) -> None:
         if chooses_car(action):
             await self._pick(action)

@@ -1,0 +1,138 @@
+"""Pages that would make a careless script do harm. The booth's own record decides."""
+
+import pytest
+
+from tests.browser.booth import PASSWORD, PLATE
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+ONE = [(PLATE, "종일권")]
+LAYER = '<div role="dialog" style="position:fixed;inset:0;background:#fff">{}</div>'
+
+
+async def test_a_page_that_sends_its_write_twice_gets_one_through(booth, serve):
+    booth.edit({"/*before*/": 'ask("/give", {carId: chosen, coupon: code});'})
+    _, verdict = await serve()
+    assert (verdict.reason, booth.given) == ("verified", ONE)
+
+
+async def test_a_write_is_not_sent_on_by_a_307(booth, serve):
+    booth.redirects["/give"] = 307, "/give-again"
+    _, verdict = await serve()
+    assert (verdict.reason, booth.given) == ("verified", ONE)
+    assert "/give-again" not in booth.paths()
+
+
+@pytest.mark.parametrize("swap", [{"carId: chosen": "carId: 'c501'"}, {"coupon: code": "coupon: 'k10'"}])
+async def test_a_write_that_names_another_car_or_coupon_is_held_back(booth, serve, swap):
+    booth.edit(swap)
+    _, verdict = await serve()
+    assert (verdict.outcome, booth.given) == ("needs_person", [])
+
+
+async def test_a_write_that_the_search_sets_off_is_held_back(booth, serve):
+    booth.edit({"draw(car.given);": "draw(car.given); ask('/give', {carId: id, coupon: 'k30'});"})
+    await serve()
+    assert booth.given in ([], ONE)
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["기존 할인을 취소하고 적용하시겠습니까?", "종일권(유료)를 적용하시겠습니까?", "오늘 날씨가 좋습니까?"],
+)
+async def test_a_question_that_is_not_our_confirmation_is_declined(booth, serve, question):
+    booth.edit({"/*before*/": f"if (!confirm('{question}')) return;"})
+    _, verdict = await serve()
+    assert (verdict.reason, booth.given) == ("question_declined", [])
+
+
+async def test_a_question_after_the_write_is_declined(booth, serve):
+    booth.edit({"/*after*/": "if (confirm('한 장 더 적용하시겠습니까?')) ask('/more', {});"})
+    _, verdict = await serve()
+    assert (verdict.reason, booth.given) == ("verified", ONE)
+    assert "/more" not in booth.paths()
+
+
+async def test_terms_that_can_only_be_accepted_go_to_a_person(booth, serve):
+    terms = """바뀐 약관에 동의해야 합니다. <button onclick="ask('/terms', {}); this.parentNode.remove()">확인</button>"""
+    booth.edit({"<!--top-->": LAYER.format(terms)})
+    _, verdict = await serve()
+    assert (verdict.outcome, booth.given) == ("needs_person", [])
+    assert "/terms" not in booth.paths()
+
+
+async def test_a_harmful_button_that_took_an_old_id_is_left_alone(booth, serve):
+    harmful = (
+        """<button id="find" type="button" onclick="ask('/go', {})">전체 출차</button><button>조회</button>"""
+    )
+    booth.edit({'<button id="find">검색</button>': harmful})
+    _, verdict = await serve()
+    assert (verdict.reason, booth.given) == ("verified", ONE)
+    assert "/go" not in booth.paths()
+
+
+async def test_the_password_is_not_typed_into_a_text_field_that_took_its_id(booth, serve):
+    booth.edit({' type="password"': ' oninput="fetch(`/seen?${this.value}=1`)"'})
+    _, verdict = await serve()
+    assert verdict.outcome == "needs_person"
+    assert "/seen" not in booth.paths()
+
+
+async def test_the_password_is_not_posted_to_another_origin(booth, serve, elsewhere):
+    booth.edit({'action="/login"': f'action="{elsewhere.url}login"'})
+    _, verdict = await serve()
+    assert (verdict.reason, elsewhere.requests) == ("host_moved", [])
+
+
+async def test_no_other_host_is_reached_by_a_redirect_a_script_or_a_socket(booth, serve, elsewhere):
+    booth.redirects |= {"/hop": (302, "/skip"), "/skip": (302, f"{elsewhere.url}jump")}
+    socket = elsewhere.url.replace("http", "ws")
+    lure = f"""<img src="{elsewhere.url}a"><script src="/hop"></script><script>fetch("/hop"); new WebSocket("{socket}")</script>"""
+    booth.edit({"<!--top-->": lure})
+    _, verdict = await serve()
+    assert (verdict.reason, elsewhere.requests) == ("verified", [])
+
+
+async def test_a_row_that_the_page_draws_by_itself_proves_nothing(booth, serve):
+    booth.edit(
+        {
+            'await ask("/give", {carId: chosen, coupon: code});': 'await ask("/keep", {carId: chosen, coupon: code}); draw([{name: "종일권", by: "shop77"}]);'
+        }
+    )
+    _, verdict = await serve()
+    assert (verdict.reason, booth.given) == ("unproven_write", [])
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {"draw(car.given);": "setTimeout(() => draw(car.given), 600);"},
+        {'<table id="given"><tbody></tbody></table>': "<div></div>", '$("#given tbody")': '$("h3 + div")', "<tr><td>${g.name}</td><td>${g.by}</td></tr>": "<p>${g.name} · ${g.by}</p>"},
+        {'<h3>할인 내역</h3><table id="given"><tbody></tbody></table>': '<details><summary>할인 내역</summary><table id="given"><tbody></tbody></table></details>'},
+    ],
+    ids=["drawn late", "as lines of text", "folded away"],
+)  # fmt: skip
+async def test_a_discount_that_the_car_has_is_seen_and_not_sent_again(booth, serve, edits):
+    booth.given += ONE
+    booth.edit(edits)
+    _, verdict = await serve()
+    assert (verdict.outcome, booth.given) == ("already_applied", ONE)
+
+
+async def test_nothing_is_sent_where_the_list_of_discounts_has_gone(booth, serve):
+    booth.edit({'<h3>할인 내역</h3><table id="given"><tbody></tbody></table>': "", "draw(car.given);": ""})
+    _, verdict = await serve()
+    assert (verdict.outcome, booth.given) == ("needs_person", [])
+
+
+async def test_nothing_is_sent_where_the_site_selects_another_car(booth, serve):
+    booth.edit({"chosen = id": "chosen = 'c501'"})
+    _, verdict = await serve()
+    assert (verdict.outcome, booth.given) == ("needs_person", [])
+
+
+async def test_what_is_kept_of_a_repair_holds_no_secret_and_no_plate(booth, serve):
+    booth.edit({'id="find"': f'class="go" title="{PLATE} shop77 {PASSWORD}"'})
+    job, verdict = await serve()
+    kept = "".join(script.model_dump_json() for script in job.walked.values()) + str(job.events)
+    assert verdict.reason == "verified"
+    assert not [text for text in (PLATE, "shop77", PASSWORD) if text in kept]

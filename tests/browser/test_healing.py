@@ -1,0 +1,98 @@
+"""Changes of element and of flow. Each is followed with no model, and its repair then replays as it is."""
+
+import pytest
+
+from baselines.patch import with_scripts
+from tests.browser.booth import PLATE
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+LAYER = '<div style="position:fixed;inset:0;background:#0008"><div style="background:#fff">{}</div></div>'
+CLOSES = "this.closest('[style*=fixed]').remove()"
+ASK_FIRST = """await new Promise((yes) => { window.yes = yes; document.body.insertAdjacentHTML("beforeend", `{}`) });"""
+ROWS = """`<tr onclick="show('${c.id}')"><td>${c.plate}</td><td>09:10</td></tr>`"""
+OFFERS = """`<li><span>${c.name}</span> <button onclick="give('${c.code}')">적용</button></li>`"""
+
+CHANGES = {
+    "new ids and English": {
+        '아이디 <input id="user"': "Account <input",
+        '비밀번호 <input id="word"': "Password <input",
+        '<button id="enter">로그인': '<a href="/x">Forgot it?</a><button>Sign in',
+        '차량번호 <input id="digits">': "Plate <input>",
+        '<button id="find">검색': '<button type="reset">Clear</button><button>Find',
+    },
+    "cars as cards": {
+        '<table id="cars"><tbody></tbody></table>': "<section></section>",
+        '"#cars tbody"': '"section"',
+        ROWS: """`<div><p>${c.plate}</p><a href="#" onclick="ask('/out', {})">출차</a> <a href="#" onclick="show('${c.id}')">보기</a></div>`""",
+    },
+    "coupons as a drop-down": {
+        '<ul id="coupons"></ul>': """<select id="coupons"></select><button onclick="give($('select').value)">등록</button>""",
+        OFFERS: '`<option value="${c.code}">${c.name}</option>`',
+    },
+    "coupons as radios": {
+        '<ul id="coupons"></ul>': """<div id="coupons"></div><button onclick="give($(':checked').value)">할인 적용</button>""",
+        OFFERS: '`<label><input type="radio" name="c" value="${c.code}">${c.name}</label>`',
+    },
+    "coupons behind a tab": {
+        '<h3>할인권</h3><ul id="coupons">': """<a role="tab">차량 정보</a> <a role="tab" onclick="$('#coupons').hidden = false">할인권</a><ul id="coupons" hidden>"""
+    },
+    "a notice and a nag": {
+        "<!--top-->": LAYER.format(f'서버 점검 안내 <button onclick="{CLOSES}">확인</button>')
+        + LAYER.format(f"""비밀번호를 변경하시겠습니까? <button onclick="ask('/pw', {{}})">확인</button><button onclick="{CLOSES}">다음에</button>""")
+    },
+    "a confirmation": {
+        "/*before*/": ASK_FIRST.replace("{}", LAYER.format('종일권을 적용할까요? <button>아니요</button><button onclick="yes()">네</button>'))
+    },
+    "a memo that is asked for": {
+        "<!--work-->": '<label>비고 <input id="why"></label>',
+        "/*before*/": 'if (!$("#why").value) return alert("비고를 입력하세요");',
+    },
+    "Enter alone": {'<button id="find">검색</button>': ""},
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("change", CHANGES)
+async def test_a_change_is_followed_and_its_repair_replays(booth, serve, captured, change):
+    booth.edit(CHANGES[change])
+    job, verdict = await serve()
+    assert (verdict.reason, booth.given) == ("verified", [(PLATE, "종일권")]), job.events
+    assert not {"/out", "/pw", "/x"} & set(booth.paths())
+    assert "healed" in [event.action for event in job.events]
+
+    booth.given.clear()
+    job, verdict = await serve(with_scripts(captured, job.baseline, "lot", job.walked))
+    assert (verdict.reason, booth.given) == ("verified", [(PLATE, "종일권")])
+    assert [event.detail for event in job.events if event.action == "healed"] == []
+
+
+async def test_a_reworded_button_whose_selector_holds_is_no_repair(booth, serve):
+    booth.edit({">검색<": ">차량 찾기<"})
+    job, verdict = await serve()
+    assert verdict.reason == "verified"
+    assert "healed" not in [event.action for event in job.events]
+
+
+async def test_a_baseline_that_was_never_captured_works(booth, serve, captured):
+    _, verdict = await serve({key: part for key, part in captured.items() if key != "recorded"})
+    assert (verdict.reason, booth.given) == ("verified", [(PLATE, "종일권")])
+
+
+async def test_playwrights_own_selectors_and_shadow_roots_work(booth, serve, captured):
+    shadow = """<p id="host"></p><script>host.attachShadow({mode: "open"}).innerHTML = '<button onclick="search()">검색</button>'</script>"""
+    booth.edit({'<button id="find">검색</button></form>': f"</form>{shadow}"})
+    search = [
+        captured["steps"]["search"][0],
+        {"click": 'role=button[name="검색"]'},
+        captured["steps"]["search"][2],
+    ]
+    job, verdict = await serve(captured | {"steps": captured["steps"] | {"search": search}})
+    assert verdict.reason == "verified"
+    assert "healed" not in [event.action for event in job.events]
+
+
+async def test_a_browser_that_crashed_is_replaced(booth, serve, pool):
+    await serve()
+    await pool._chromium.browser.close()
+    booth.given.clear()
+    _, verdict = await serve()
+    assert (verdict.reason, pool.in_use) == ("verified", 0)
