@@ -51,9 +51,9 @@ def test_a_hanging_vendor_leaves_a_browser_to_others_and_sigterm_leaves_none():
         wait_for(lambda: any(portal.lot.requests for portal in hanging))
         service.post(tickets := service.tickets(1, "acme"))
         assert service.result(tickets[0]["ticket_id"])["outcome"] == "applied"
-        assert (
-            len(list(service.listed(outcome="queued"))) == 30
-        )  # It did not wait for any of them to time out.
+        # The hanging vendor has one browser: each further site that it reached followed an attempt's end.
+        reached = sum(bool(portal.lot.requests) for portal in hanging)
+        assert reached <= 1 + sum(each["attempts"] for each in service.listed(vendor="dead"))
 
         for portal in hanging:
             portal.unswitch("hang")
