@@ -1,5 +1,7 @@
 import asyncio
+import re
 import shlex
+from pathlib import Path
 
 import pytest
 from playwright.async_api import async_playwright
@@ -11,6 +13,7 @@ from sandbox.benchmarks.product import Workspace
 from sandbox.demo.desk import users_browser
 from sandbox.demo.practice import practice_portal
 from sandbox.portals import FAMILIES
+from sandbox.portals.web import Response, Server
 from tests.onboarding.conftest import NAMES, SITE, VENDOR, assert_holds_nothing_private
 from tests.onboarding.person import Person, browser_context, open_portal
 from tools.recording.steps import draft_of
@@ -31,6 +34,7 @@ def recorded(portal, behave=Person.apply_one_discount, **options):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_recording_recovers_a_ticket_with_no_edit(user, family):
     with practice_portal(family) as portal:
+        portal.switch("labels_english", "clock", "heartbeat", "rotating_banner")
         save(Settings(), Naming(VENDOR, SITE, "day-pass", False), recorded(portal))
         assert_holds_nothing_private(user.file.read_text(), portal)
         assert len(user.baseline["sites"][SITE]["coupons"]) == len(portal.lot.coupons)
@@ -51,11 +55,34 @@ def test_slips_and_detours_are_left_out():
         await person.do(search[-1])
         await person.page.locator("#selectedCar").filter(has_text="11가9070").wait_for()
         await person.do(discount[0], coupon="야간권")
-        await person.do({"click": "#dialogCancel"}, *discount)
+        await person.do({"click": "#dialogCancel"}, discount[0], {"click": "#dialogCancel"}, *discount)
         await person.see_the_discount()
 
     with practice_portal("overlay") as tidy, practice_portal("overlay") as untidy:
         assert recorded(untidy, fumble).steps == recorded(tidy).steps
+
+
+def test_a_search_that_jumps_to_its_car_records_no_pick():
+    async def jump(person):
+        await person.do(*person.steps["login"], *person.steps["search"][:-1], *person.steps["discount"])
+        await person.see_the_discount()
+
+    with practice_portal("jump") as portal:
+        portal.lot.park("45거6789")
+        draft = recorded(portal, jump, plate="45거6789")
+    assert [next(iter(action)) for action in draft.steps["search"]] == ["fill", "click"]
+    assert draft.steps["check"]["car"] == "#selectedCar"
+    assert "straight to the car" in draft.notes[0]
+
+
+def test_two_coupons_in_one_basket_are_refused():
+    async def take_two(person):
+        await person.do(*person.steps["login"], *person.steps["search"], *person.steps["discount"][:3])
+        await person.do(*person.steps["discount"], coupon="야간권")
+        await person.see_the_discount()
+
+    with practice_portal("others") as portal, pytest.raises(BadInput, match="More than one coupon"):
+        recorded(portal, take_two)
 
 
 def test_a_password_that_the_page_shows_is_not_copied():
@@ -113,3 +140,49 @@ def test_a_name_cannot_leave_the_folder(user, options):
     code, said = user.run("baseline", "record", "http://127.0.0.1:8800/", *options)
     assert code == 2
     assert options[0] in said
+
+
+async def test_a_portal_of_another_make_is_cut_into_the_same_steps():
+    html = Path(__file__).with_name("cards.html").read_text()
+    server = Server(lambda request: Response.html(html))
+    watcher = Watcher(server.url)
+    async with browser_context() as context:
+        await watcher.attach(context)
+        page = await context.new_page()
+        await page.goto(server.url)
+        for name, text in {
+            "email": "me@shop.example",
+            "pw": "sesame",
+            "day": "20270104",
+            "q": "11가 9070",
+        }.items():
+            await page.locator(f"[name={name}]").fill(text)
+            await page.keyboard.press("Enter") if name in ("pw", "q") else None
+        for text in ("11가9070", "Next", "2 hours"):
+            await page.get_by_text(re.compile(rf"^\s*{text}")).click()
+        await page.locator("textarea").fill("a visitor")
+        await page.get_by_text("Apply").click()
+        await page.get_by_text("Saved").wait_for()
+        await page.get_by_text("History").click()
+        await page.locator("#log li").evaluate("() => new Promise(done => setTimeout(done, 250))")
+        draft = draft_of(server.url, await watcher.finish())
+    server.stop()
+    assert (draft.label, draft.other_labels) == ("2 hours", ["12 hours", "Day pass"])
+    said = {
+        step: [
+            action.get("with") or action.get("showing") or action.get("commits")
+            for action in draft.steps[step]
+        ]
+        for step in ("login", "search", "discount")
+    }
+    assert said == {
+        "login": ["{username}", "{password}", "Enter"],
+        "search": ["{entry_date:%Y%m%d}", "{plate}", "Enter", "{plate}", None],
+        "discount": ["{coupon}", "{ticket_id}", True],
+    }
+    assert draft.steps["check"] == {
+        "car": "#plate",
+        "applied": "#log > li",
+        "ours": "{username}",
+        "open": [{"click": "#tabHistory"}],
+    }

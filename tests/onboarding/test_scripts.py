@@ -6,6 +6,7 @@ import pytest
 
 from app.onboarding.codegen.drafting import draft_from_script
 from sandbox.demo.practice import practice_portal
+from sandbox.portals import FAMILIES
 from tests.onboarding.conftest import NAMES, assert_holds_nothing_private
 
 SCRIPTS = {path.stem: path.read_text() for path in sorted(Path(__file__).with_name("scripts").glob("*.txt"))}
@@ -13,6 +14,17 @@ GRID = SCRIPTS["grid.py"]
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
+def test_a_script_gives_the_actions_that_a_person_would_write(name):
+    def outline(steps):
+        actions = [action for step in ("login", "search", "discount") for action in steps[step]]
+        return [[action.get(key) for key in ("with", "showing", "commits", "frame")] for action in actions]
+
+    family, _, language = name.partition(".")
+    draft = draft_from_script(SCRIPTS[name], None, python=language == "py")
+    assert outline(draft.steps) == outline(FAMILIES[family]().steps())
+
+
+@pytest.mark.parametrize("name", ["keypad.js", "token.py"])
 def test_a_script_recovers_a_ticket_once_its_check_is_filled_in(user, name):
     with practice_portal(name.partition(".")[0]) as portal:
         script = user.write(name, SCRIPTS[name].replace("http://127.0.0.1:8800/", portal.url))
@@ -89,6 +101,7 @@ def test_a_baseline_is_overwritten_only_when_asked(user):
         ("a.js", "ok();\npage.fill('#pw', 'sesame' ]", "line 2: not JavaScript"),
         ("a.py", "", "opens an address"),
         ("a.py", GRID.replace("종일권", "VIP"), "--label"),
+        ("a.py", GRID.replace("page.close()", 'page.get_by_text("야간권").click()'), "both choose a coupon"),
         ("a.py", "#" * 600_000, "larger than 0.5 MB"),
         ("a.har", '{"log": "sesame"}', "not a HAR file"),
         ("a.java", "", "unknown kind"),

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from domain import messages
-from domain.labels import PIECE, is_label, tidy, without_stock
+from domain.labels import PIECE, is_label, tidy, whole, without_stock
 from domain.plate import plates_in
-from tools.call_purpose import is_idle_traffic, seems_read, seems_write
-from tools.matching.cars import find_car_list, find_selected_car, plates_shown
+from tools.call_purpose import seems_read, seems_write
+from tools.matching.cars import find_car_list, find_selected_car, plate_holders, plates_shown
 from tools.matching.coupons import name_on
 from tools.matching.dom import Node, View
+from tools.matching.fingerprint import is_heading
 from tools.matching.history import Sought, find_rows
 from tools.matching.purpose import CLOSE, NO, OPENS_ROW, SAYS, YES, Purpose
+from tools.matching.rows import is_marked_row
 from tools.recording.gestures import Gesture
 from tools.recording.values import COUPON_LIKE
 
@@ -45,9 +47,13 @@ def car_pick(gesture: Gesture, digits: str) -> Pick | None:
         return None
     cars = find_car_list(gesture.view, plates[0], View([]), hidden=gesture.kind == "select")
     row = next((car.row for car in cars if car.row.holds(gesture.node)), None)
-    if row is None or (len(cars) == 1 and any(map(COUPON_LIKE.search, _names(row))) and _is_wide(row)):
-        return None  # The car's own page, after a search that jumped to it.
+    if row is None or (len(cars) == 1 and _is_cars_page(row, gesture.node)):
+        return None
     return Pick(gesture, row, [car.row for car in cars], plates[0])
+
+
+def shows_car(view: View, digits: str) -> bool:
+    return any(node.visible and plate.endswith(digits) for node, plate in plate_holders(view).items())
 
 
 def selected_car(view: View, digits: str, pick: Pick | None) -> Node | None:
@@ -62,9 +68,10 @@ def coupon_pick(
     gestures: Sequence[Gesture], digits: str, username: str, label: str | None
 ) -> tuple[Pick, History | None] | None:
     """The choice whose name then came up in the car's discounts, or else the last that looks like a coupon."""
-    likely = None
+    likely, car_shown = None, False
     for index, gesture in enumerate(gestures):
-        for box, name in _named_around(gesture):
+        car_shown = car_shown or shows_car(gesture.view, digits)
+        for box, name in _named_around(gesture) if car_shown else ():
             if label and not is_label(name, label):
                 continue
             pick = Pick(gesture, *_list_around(box), name)
@@ -76,6 +83,18 @@ def coupon_pick(
     return (likely, None) if likely else None
 
 
+def choice_like(coupon: Pick, gesture: Gesture) -> Pick | None:
+    """The gesture as a choice from the same list of coupons."""
+    if gesture is coupon.gesture:
+        return coupon
+    labels = {coupon.shown, *other_labels(coupon)}
+    for box, name in _named_around(gesture):
+        row, rows = _list_around(box)
+        if name in labels and (_make(row), len(rows)) == (_make(coupon.row), len(coupon.rows)):
+            return Pick(gesture, row, rows, name)
+    return None
+
+
 def committing(gestures: Sequence[Gesture]) -> Gesture:
     """Of those from the coupon's choice on, the one that wrote."""
     presses = []
@@ -83,7 +102,7 @@ def committing(gestures: Sequence[Gesture]) -> Gesture:
         presses += [] if gesture.is_typing else [gesture]
         if gesture.calls and _reports_success(gesture):
             break
-    calls = [(each, call) for each in presses for call in each.calls if not is_idle_traffic(call)]
+    calls = [(each, call) for each in presses for call in each.calls]
     writes = [each for each, call in calls if seems_write(call) and not _opens_a_page(call.method, each)]
     posts = [each for each, call in calls if call.method != "GET" and not seems_read(call)]
     return next(reversed([each for each in presses if each in writes + posts]), None) or (
@@ -116,7 +135,7 @@ def _history_after(gestures: Sequence[Gesture], label: str, digits: str, usernam
         plate = plates_shown(car)[0] if car else plate
         sought = Sought(label, [], username or None, None, plate, [username], None, datetime.now(UTC))
         lists = find_rows(view, sought)
-        return next((rows for rows in lists if not any(map(_is_passing, rows))), [])
+        return next((rows for rows in lists if all(_is_record(row, label) for row in rows)), [])
 
     had = len(listed(gestures[0].view))
     called = False
@@ -128,9 +147,13 @@ def _history_after(gestures: Sequence[Gesture], label: str, digits: str, usernam
     return None
 
 
-def _is_passing(row: Node) -> bool:
-    """A question or a result names the coupon too."""
-    return bool(messages.QUESTION.search(row.prose) or re.search("습니다", row.prose))
+def _is_record(row: Node, label: str) -> bool:
+    """A question or a result names the coupon too, and so does a form beside a clock."""
+    if messages.QUESTION.search(row.prose) or "습니다" in row.prose:
+        return False
+    return is_marked_row(row) or (
+        bool(whole(label).search(row.prose)) and not any(n.is_field for n in row.subtree())
+    )
 
 
 def _named_around(gesture: Gesture) -> Iterator[tuple[Node, str]]:
@@ -156,8 +179,14 @@ def is_verb(name: str) -> bool:
     return any(verb.fullmatch(name.removesuffix("하기")) for verb in _VERBS)
 
 
-def _is_wide(row: Node) -> bool:
-    return sum(node.is_control for node in row.subtree()) > 2
+def _is_cars_page(box: Node, clicked: Node) -> bool:
+    """It shows one plate too, but more than a row does."""
+    if plates_shown(clicked):
+        return False
+    inside = box.subtree()
+    titled = not is_marked_row(box) and any(is_heading(node) and plates_shown(node) for node in inside)
+    crowded = sum(node.is_control for node in inside) > 3 or any(node.is_field for node in inside)
+    return crowded or (titled and not box.clickable and not OPENS_ROW.search(clicked.text))
 
 
 def _list_around(box: Node) -> tuple[Node, list[Node]]:

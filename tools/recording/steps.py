@@ -6,7 +6,6 @@ from itertools import takewhile
 from domain.errors import BadInput
 from domain.labels import token
 from domain.plate import normalize
-from tools.matching.cars import plate_holders
 from tools.matching.layers import declining
 from tools.matching.purpose import UNDERSTOOD
 from tools.matching.rows import is_harmless
@@ -16,12 +15,14 @@ from tools.recording.landmarks import (
     History,
     Pick,
     car_pick,
+    choice_like,
     committing,
     coupon_pick,
     other_labels,
     selected_car,
+    shows_car,
 )
-from tools.recording.values import TODO, login_values, plate_value
+from tools.recording.values import TODO, login_values, plate_value, work_value
 from tools.recording.writing import Writer, about, dismisses, is_idle, is_key, pressed
 
 
@@ -60,6 +61,7 @@ class _Cutter:
             raise BadInput("No coupon was seen to be applied. Record again, or name it with --label.")
         coupon, history = found
         entry = [each for each in self.entries if self._is_before(each, coupon.gesture)][-1]
+        coupon = self._last_choice(entry, coupon, history)
         digits, to_coupon = self.entries[entry][-4:], self._between(entry, coupon.gesture)
         picks = [pick for each in to_coupon if (pick := car_pick(each, digits))]
         car = next((each for each in reversed(picks) if each.row.tag == picks[0].row.tag), None)
@@ -120,17 +122,8 @@ class _Cutter:
     def _discount(
         self, before: list[Gesture], coupon: Pick, history: History | None
     ) -> tuple[list[Json], list[Gesture]]:
-        # Another coupon that was chosen and given up must not be pressed for every ticket.
-        keys = {row.key for row in coupon.rows}
-        before = [
-            each
-            for each in before
-            if keys.isdisjoint(node.key for node in each.node.ancestors())
-            and (each.is_typing or is_harmless(pressed(each.node) or each.node))
-        ]
-        later = self._between(coupon.gesture, None)
-        shown_at = later.index(history.after) + 1 if history and history.after in later else 0
-        span = later[:shown_at] if history else list(takewhile(lambda each: each not in self.entries, later))
+        before = [each for each in before if each.is_typing or is_harmless(pressed(each.node) or each.node)]
+        span = self._until_shown(coupon, history)
         commit = committing([coupon.gesture, *span])
         actions = [*self._actions(before), self.write.pick(coupon, "{coupon}")]
         if commit is not coupon.gesture:
@@ -147,6 +140,23 @@ class _Cutter:
                 opening = opening[index + 1 + (each in self.entries) :]
                 break
         return actions + self._actions(closing), opening
+
+    def _until_shown(self, coupon: Pick, history: History | None) -> list[Gesture]:
+        later = self._between(coupon.gesture, None)
+        shown_at = later.index(history.after) + 1 if history and history.after in later else 0
+        return later[:shown_at] if history else list(takewhile(lambda each: each not in self.entries, later))
+
+    def _last_choice(self, entry: Gesture, coupon: Pick, history: History | None) -> Pick:
+        """Forgets a choice that was given up, which would otherwise be pressed for every ticket."""
+        span = [*self._between(entry, coupon.gesture), coupon.gesture, *self._until_shown(coupon, history)]
+        commit = committing(span[span.index(coupon.gesture) :])
+        choices = [pick for each in span[: span.index(commit) + 1] if (pick := choice_like(coupon, each))]
+        first, last = choices[0], choices[-1]
+        if last.shown != coupon.shown:
+            raise BadInput("More than one coupon was applied. Record again, with one.")
+        given_up = span[span.index(first.gesture) : span.index(last.gesture)]
+        self.all = [each for each in self.all if each.is_typing or each not in given_up]
+        return last
 
     def _check(
         self, coupon: Pick, history: History | None, opening: list[Gesture], digits: str, pick: Pick | None
@@ -203,13 +213,9 @@ def _plate_entries(gestures: list[Gesture]) -> dict[Gesture, str]:
         following = gestures[index + 1 : index + 2]
         if not plate_value(text) or (keyed and any(map(is_key, following))):
             continue
-        if any(plate.endswith(text[-4:]) for plate in plate_holders(gesture.view).values()) and (
-            "memo" in about(gesture.node).casefold()
-        ):
-            continue
-        views = [view for each in gestures[index : index + 4] for view in each.after.values()]
-        shown = [plate for view in views for node, plate in plate_holders(view).items() if node.visible]
-        if any(plate.endswith(text[-4:]) for plate in shown):
+        is_memo = work_value(text, about(gesture.node)) == "{ticket_id}"
+        views = (view for each in gestures[index : index + 4] for view in each.after.values())
+        if not (gesture.is_typing and is_memo) and any(shows_car(view, text[-4:]) for view in views):
             entries[gesture] = text
     return entries
 

@@ -13,6 +13,7 @@ from playwright.async_api import BrowserContext, Dialog, Frame, Request, async_p
 from playwright.async_api import Error as PlaywrightError
 
 from domain.errors import BadInput
+from tools.call_purpose import is_idle_traffic
 from tools.calls import Call, origin_of
 from tools.matching.dom import Node, Pane, View
 from tools.recording.gestures import Gesture
@@ -63,10 +64,10 @@ class Watcher:
     def _on_request(self, request: Request) -> None:
         if self.gestures and request.resource_type in ("document", "xhr", "fetch"):
             body, kind = request.post_data_buffer or b"", request.headers.get("content-type", "")
-            self.gestures[-1].calls.append(
-                Call(request.method, request.url, body, kind).shape(site_url=self.url)
-            )
-            self._note_origin(request.url)
+            shape = Call(request.method, request.url, body, kind).shape(site_url=self.url)
+            if request.resource_type == "document" or not is_idle_traffic(shape):
+                self.gestures[-1].calls.append(shape)
+                self._note_origin(request.url)
 
     def _on_dialog(self, dialog: Dialog) -> None:
         """It stays open for the person. With no listener, Playwright would dismiss it."""

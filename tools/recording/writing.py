@@ -81,11 +81,8 @@ def layer_of(node: Node, view: View) -> Node | None:
 def is_idle(gesture: Gesture) -> bool:
     """A click that only put the cursor somewhere."""
     node = gesture.node
-    if gesture.kind != "click" or gesture.calls:
-        return False
-    return (
-        bool(node.closest("select")) or (node.is_field and "readonly" not in node.attrs) or not pressed(node)
-    )
+    in_field = node.closest("select") or (node.is_field and "readonly" not in node.attrs)
+    return gesture.kind == "click" and bool(in_field or not (pressed(node) or gesture.calls))
 
 
 def _ticks(node: Node) -> bool:

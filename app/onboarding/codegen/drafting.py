@@ -117,6 +117,10 @@ class _Cutter:
             choice = self._pick(coupon, self._is_coupon, like, "{coupon}")
 
         rest = [coupon, *self._take(lambda move: move.verb != "goto" and not _is_plate(move))]
+        alike = [m for m in rest[1:] if m.verb == "click" or m.where.selector == coupon.where.selector]
+        if again := [move for move in alike if self._names_coupon(move)]:
+            # As a plain click, it would give that coupon to every ticket.
+            raise BadInput(f"lines {coupon.line} and {again[0].line} both choose a coupon; leave one")
         commit = self._committing(rest)
         actions = [*self._actions(before), choice, *self._actions(rest[1 : commit + 1])]
         actions[-1] = {key: each for key, each in actions[-1].items() if key != "optional"} | {
