@@ -53,7 +53,9 @@ class Trail:
     async def name(self, action: Action, node: Node) -> Action:
         """The action that reaches this control. The baseline's own words come first, so that a site can go back."""
         for known in self.kin_of(action):
-            shown = [each for each in await self.find(known.target, known.frame) if each.visible]
+            shown = [
+                each for each in await self.find(known.target, known.frame) if each.visible or each is node
+            ]
             if shown[:1] == [node] or (known.optional and node in shown):
                 return known
         frame = await self.frame_for(node, action.frame)

@@ -19,7 +19,7 @@ from tools.matching.controls import Wanted, can_be, candidates, is_unchanged, wi
 from tools.matching.dom import Node
 from tools.matching.keypad import find_keypad, keys_of
 from tools.matching.layers import prompt_around
-from tools.matching.openers import is_open
+from tools.matching.openers import is_open, widget_of
 from tools.matching.purpose import Purpose, purposes_of
 from tools.matching.rows import holders_of, rows_around, way_into
 
@@ -243,7 +243,7 @@ class Walk:
     async def select_row(self, action: Action, rows: list[Node], row: Node, target: Node) -> None:
         named = await self.trail.name_pick(action, rows, row, target)
         if select := row.closest("select"):
-            select = await self.obstacles.uncover(select)
+            select = await self.obstacles.uncover(select) if select.visible else select
             self.obstacles.moment = self.stage.now()
             await self.stage.hands.choose(row)
         else:
@@ -253,9 +253,13 @@ class Walk:
         self.trail.keep(named, select or target, was=action, row=row)
 
     async def rows_of(self, action: Action) -> list[Node]:
-        found = [node for node in await self.trail.find(action.target, action.frame) if node.visible]
+        found = await self.trail.find(action.target, action.frame)
         if action.select:
-            return [option for node in found for option in node.subtree() if option.tag == "option"]
+            # A drop-down that a script has always drawn over is still the one to set.
+            recorded = self.trail.prints.get(action.target)
+            may_be_hidden = self.stage.capturing or not (recorded and recorded.clickable)
+            usable = [node for node in found if node.visible or (may_be_hidden and widget_of(node))]
+            return [option for node in usable for option in node.subtree() if option.tag == "option"]
         return [node for node in found if node.drawn]
 
     async def target_in(self, action: Action, row: Node) -> list[Node]:

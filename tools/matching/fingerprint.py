@@ -157,7 +157,7 @@ def list_print(member: Node, generalize: Generalize) -> Fingerprint:
         attributes={key: generalize(member.attrs[key])[:80] for key in ("id", "class") if member.attr(key)},
         hints=generalize(" ".join(setting_words(member)[:8])),
         section=generalize(heading_of(member)),
-        clickable=member.clickable,
+        clickable=member.visible if member.tag == "select" else member.clickable,
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from domain.plate import plates_in
 from tools.calls import words_of
 from tools.matching.dom import Node, View
 from tools.matching.fingerprint import is_heading, markup_words, name_of
@@ -16,6 +17,8 @@ _SAYS_OPEN = re.compile(
     r"펼치|열기|더\s?보기|보기|선택|메뉴|[▾▼▸▶☰+]|\b(show|open|expand|more|menu|choose|select)\b",
     re.IGNORECASE,
 )
+_TOGGLE_MARKS = {"aria-expanded", "aria-haspopup", "data-toggle", "data-bs-toggle", "data-tab"}
+_WIDGET = re.compile(r"select|chosen|choices|combo|dropdown|ts-wrapper", re.IGNORECASE)
 _ENOUGH = 2
 
 
@@ -27,6 +30,8 @@ def openers(
     pool = view.controls + [node for node in view.elements if node.clickable and is_heading(node)]
     if root and root.parent:
         pool += [node for node in root.parent.elements if node.end <= root.index][-1:]
+    if root and root.tag == "select" and (widget := widget_of(root)):
+        pool += [] if any(map(widget.holds, pool)) else [widget]
     usable = [
         node for node in dict.fromkeys(pool) if node.visible and node.key not in tried and _may_open(node)
     ]
@@ -61,39 +66,45 @@ def _may_open(node: Node) -> bool:
     )
 
 
+def widget_of(select: Node) -> Node | None:
+    """What a script has drawn in place of a drop-down."""
+    siblings = select.parent.elements if select.parent else []
+    place = siblings.index(select)
+    beside = [node for node in siblings[max(place - 1, 0) : place + 2] if node is not select and node.visible]
+    return next(
+        (node for node in beside if _WIDGET.search(f"{node.attr('class')} {node.attr('role')}")), None
+    )
+
+
 def _merit(node: Node, topic: re.Pattern[str], root: Node | None) -> float:
-    name = name_of(node)
-    around = [
-        word
-        for each in list(node.ancestors())[:3]
-        for word in words_of(f"{each.attr('class')} {each.attr('id')}")
-    ]
-    toggles = (
-        node.tag == "summary"
-        or node.attr("role") in ("tab", "combobox")
-        or any(
-            key in node.attrs
-            for key in ("aria-expanded", "aria-haspopup", "data-toggle", "data-bs-toggle", "data-tab")
-        )
-        or any(map(_TOGGLE_WORD.fullmatch, around))
-    )
+    name, row = name_of(node), node.closest("tr", "li")
+    if row and row.end - row.index < 120 and plates_in(row.text):
+        return 0  # It belongs to one car of a list, which may not be ours.
+    toggles, says_open = _toggles(node), bool(_SAYS_OPEN.search(name))
     leads = node.tag == "a" or node.closest("nav") is not None
-    on_topic = bool(topic.search(name)) + 0.5 * bool(topic.search(" ".join(markup_words(node))))
-    # A plain button that says "apply" does apply.
-    if not (toggles or leads or _SAYS_OPEN.search(name) or root) and SAYS[Purpose.APPLY].fullmatch(name):
-        return 0
-    merit = (
-        2 * on_topic
-        + toggles * (2 if root else 1)
-        + bool(_SAYS_OPEN.search(name)) * (1 if root or toggles else 0)
-    )
-    if root and root.pane is node.pane:
-        names = {each for each in (root.attr("id"), *(child.attr("id") for child in root.elements)) if each}
-        pointed = {
-            word for key, value in node.attrs.items() if key != "id" for word in re.split(r"[^\w-]+", value)
-        }
-        beside = root.parent is not None and root.parent.holds(node) and 0 <= root.index - node.end < 12
-        merit += (
-            5 * bool(names & pointed) + 2 * beside * node.clickable + 3 * (beside and node.tag == "summary")
-        )
-    return merit
+    if not (toggles or leads or says_open or root) and SAYS[Purpose.APPLY].fullmatch(name):
+        return 0  # A plain button that says "apply" does apply.
+    merit = 2 * bool(topic.search(name)) + bool(topic.search(" ".join(markup_words(node))))
+    merit += toggles * (2 if root else 1) + (says_open and bool(root or toggles))
+    return merit + (_tie(node, root) if root and root.pane is node.pane else 0)
+
+
+def _toggles(node: Node) -> bool:
+    if node.tag == "summary" or node.attr("role") in ("tab", "combobox") or _TOGGLE_MARKS & node.attrs.keys():
+        return True
+    stays_here = node.attr("href").startswith(("#", "javascript")) or not node.attr("href")
+    around = " ".join(f"{each.attr('class')} {each.attr('id')}" for each in list(node.ancestors())[:3])
+    return stays_here and any(map(_TOGGLE_WORD.fullmatch, words_of(around)))
+
+
+def _tie(node: Node, root: Node) -> int:
+    """How plainly the markup ties the control to the hidden part."""
+    if root.tag == "select":
+        widget = widget_of(root)
+        return 6 * bool(widget and widget.holds(node))
+    names = {each.attr("id") for each in (root, *root.elements)} - {""}
+    pointed = {
+        word for key, value in node.attrs.items() if key != "id" for word in re.split(r"[^\w-]+", value)
+    }
+    beside = root.parent is not None and root.parent.holds(node) and 0 <= root.index - node.end < 12
+    return 5 * bool(names & pointed) + beside * (2 * node.clickable + 3 * (node.tag == "summary"))

@@ -108,7 +108,7 @@ TOPIC: dict[Step, re.Pattern[str]] = {
     "search": words(
         rf"차량|입차|{SAYS[Purpose.SEARCH].pattern}|할인 (등록|적용|관리)|주차 할인|\b(cars?|vehicles?|visits?|discounts?)\b"
     ),
-    "discount": COUPONS,
+    "discount": words(rf"{COUPONS.pattern}|^\W*(편집|수정|edit|modify)\W*$"),
     "check": HISTORY,
 }
 

@@ -13,8 +13,9 @@ from tools.browser.stage import Moment
 from tools.browser.steps.answer import answer_to
 from tools.browser.steps.offers import Choice, CouponWalk
 from tools.browser.trail import UNNAMED
+from tools.matching.cars import plate_holders
 from tools.matching.controls import candidates, fit, winner
-from tools.matching.dom import Node, View
+from tools.matching.dom import CHECKED, Node, View
 from tools.matching.fingerprint import form_of, label_of, name_of
 from tools.matching.layers import asks, closers, declining, open_layers, pressables, prompt_around
 from tools.matching.purpose import SAYS, YES, Purpose, chooses_coupon
@@ -64,12 +65,13 @@ class DiscountWalk(CouponWalk):
         """From here on, one request may be the write."""
         stage = self.stage
         self.require_usable(choice)
+        self._require_same_car(choice)
         if await self.fill_new_memo():
             choice = await self.find_choice(action)
         for row in choice.rows:
             stage.gate.coupon.note(ids_in(row), ours=row is choice.offer.row)
-        if open_layers(stage.view):
-            await self.obstacles.uncover(choice.target.closest("select") or choice.target)
+        if open_layers(stage.view) and choice.target.tag != "option":
+            await self.obstacles.uncover(choice.target)
         self._chosen = stage.now()
         stage.gate.coupon_chosen = True
         try:
@@ -124,6 +126,23 @@ class DiscountWalk(CouponWalk):
                     await self.act(memo, field, Purpose.MEMO, added=True)
                     return True
         return False
+
+    def _require_same_car(self, choice: Choice) -> None:
+        """A repair that has led off the page whose car was checked must show that it is still that car."""
+        stage, written = self.stage, self.job.baseline.script(self.job.ticket.site, "discount").actions
+        led_away = any(action.click and action not in written for action in self.trail.actions)
+        if not led_away or stage.view.all_again(stage.history):
+            return
+        pane = choice.target.pane
+        shown = {
+            plate
+            for node, plate in plate_holders(stage.view).items()
+            if node.pane is pane and (node.visible or node.flags & CHECKED)
+        }
+        if shown != {self.job.ticket.plate}:
+            raise stage.lost(
+                "The page that offers the coupon does not name this car alone.", "the car's page"
+            )
 
     async def _before_press(self, purpose: Purpose) -> None:
         if purpose is not Purpose.APPLY:
