@@ -23,7 +23,7 @@ CHANGES = {
     "cars as cards": {
         '<table id="cars"><tbody></tbody></table>': "<section></section>",
         '"#cars tbody"': '"section"',
-        ROWS: """`<div><p>${c.plate}</p><a href="#" onclick="ask('/out', {})">출차</a> <a href="#" onclick="show('${c.id}')">보기</a></div>`""",
+        ROWS: """`<div><p>${c.plate}</p><a href="#" onclick="ask('/out', {})">출차</a> <a href="#" onclick="show('${c.id}')"><b>보기</b></a></div>`""",
     },
     "coupons as a drop-down": {
         '<ul id="coupons"></ul>': """<select id="coupons"></select><button onclick="give($('select').value)">등록</button>""",

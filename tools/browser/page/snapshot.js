@@ -26,7 +26,7 @@ function idOf(element) {
 }
 
 function parentOf(node) {
-  return node.assignedSlot || node.parentNode?.host || node.parentElement;
+  return node.assignedSlot || (node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentElement);
 }
 
 function isWithin(node, ancestor) {
