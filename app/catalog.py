@@ -100,6 +100,8 @@ class Catalog:
             place = self._settings.accounts or "a JSON file, and set PARKMEND_ACCOUNTS to it"
             raise Stop(Reason.NO_ACCOUNT, f'There is no account for "{keys[0]}"; add it to {place}.')
         used = {name for action in baseline.script(site, "login").actions for name in action.values}
+        if baseline.api and baseline.system_type == "api":
+            used |= set(baseline.api.account_fields(site))
         if lacking := sorted(name for name in used - TICKET_VALUES if not account.fields.get(name)):
             raise Stop(Reason.NO_ACCOUNT, f'The account "{account.key}" has no "{lacking[0]}"; add it.')
         return account
