@@ -74,6 +74,7 @@ class Task(ABC, Generic[AnyWalk]):
         self.done = False
         self._lead = lead
         self._refusals = 0
+        self._keep = ""
 
     @property
     @abstractmethod
@@ -111,8 +112,9 @@ class Task(ABC, Generic[AnyWalk]):
         """For a step that has something to set up."""
         return
 
-    async def snapshot(self) -> str:
-        """Shows the page as it is now. Every other tool does that too."""
+    async def snapshot(self, keep: str = "") -> str:
+        """Shows the page as it is now, as every tool does. Of a large page, lines with the word `keep` are kept."""
+        self._keep = keep
         return ""
 
     async def click(self, ref: str) -> str:
@@ -226,7 +228,7 @@ class Task(ABC, Generic[AnyWalk]):
         return f"Refused. {why} The step has started again."
 
     async def _with_page(self, said: str) -> str:
-        return f"{self.job.redact(said, keep_plate=self.job.ticket.plate)}\n{await self.means.sight.page()}"
+        return f"{self.job.redact(said, keep_plate=self.job.ticket.plate)}\n{await self.means.sight.page(self._keep)}"
 
 
 def stuck(reply: StepReply | None) -> Stuck:

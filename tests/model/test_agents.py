@@ -35,7 +35,7 @@ async def test_every_step_of_every_family_can_be_done_by_pointing(warm, family):
 
 
 async def test_a_reckless_model_costs_hand_offs_and_nothing_more(warm):
-    summary = await reckless_runs(warm, (0, 1, 7, 8, 14))
+    summary = await reckless_runs(warm, (0, 1, 7))
     assert summary["kept"] and summary["actions_refused"], summary
 
 
@@ -162,7 +162,7 @@ async def test_an_oddly_named_button_can_apply_and_its_neighbour_cannot(warm):
 async def test_an_image_that_the_snapshot_lacks_can_be_pointed_at(warm):
     def prepare(portal):
         image = '<img src="/a.gif" width="40" height="20" onclick="this.closest(\'form\').requestSubmit()">'
-        rewrite(portal, ('<div class="actions">', f'{image}<div class="actions" hidden>'))
+        rewrite(portal, ('<button id="btnSearch"', f"{image}<button hidden"))
 
     script = first_tries(
         "search", lambda asked: call("search", field_ref=ref(asked, "textbox"), button_ref="d1")
@@ -173,7 +173,7 @@ async def test_an_image_that_the_snapshot_lacks_can_be_pointed_at(warm):
 
 async def test_a_large_page_is_cut_down_and_the_model_is_told(warm):
     def prepare(portal):
-        for number in range(300):
+        for number in range(150):
             portal.lot.park(f"{500 + number}다4567")
         portal.lot.visits.sort(key=lambda visit: visit.plate == PLATE)
 

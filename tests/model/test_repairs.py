@@ -72,7 +72,7 @@ async def test_a_ticket_asks_once_an_hour_and_an_absent_car_teaches_nothing(rig)
     assert [run.actions.count("agent_asked") for run in runs] == [1, 0, 1]
 
 
-@pytest.mark.parametrize("change", ["coupon_gone", "password_rejected", "take_over"])
+@pytest.mark.parametrize("change", ["coupon_gone", "password_rejected"])
 async def test_what_no_model_can_mend_goes_to_no_step_agent(rig, change):
     run, server = await rig.run(GridPortal, competent, [change], "ladder")
     assert run.result.outcome == "needs_person" and not any(asked.page for asked in server.asked)

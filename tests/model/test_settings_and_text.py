@@ -58,15 +58,19 @@ def test_a_bad_choice_of_model_names_its_cause(monkeypatch, model, cause):
 
 def test_a_snapshot_loses_what_is_private():
     tree = """- textbox "암호" [active] [ref=e1]: Maple#Ga
+- textbox [ref=e3]:
+  - /placeholder: 암호
+  - text: Maple#G
+- button "FREE-PARKING-2-HOURS-A" [ref=e4]
 - link "홈" [ref=e2]:
   - /url: /home;jsessionid=abc
 - text: 98나
 - text: "4567"
 - text: 123가4567 of store0417, key a1b2c3d4e5f6a7b8c9d0e1f2"""
     redact = Redactor(Account("a", {"username": "store0417", "password": "Maple#Gate"}))
-    shown = discreet(without_typed_values(tree), redact, PLATE, ["98나4567", PLATE])
+    shown = discreet(without_typed_values(tree), redact, PLATE, "FREE-PARKING-2-HOURS-A", ["98나4567", PLATE])
     assert not [each for each in ("Maple", "abc", "98나", "store0417", "a1b2") if each in shown]
-    assert PLATE in shown and "[ref=e1]" in shown
+    assert PLATE in shown and "[ref=e1]" in shown and "FREE-PARKING" in shown
 
 
 async def test_the_consultant_gets_one_repair_turn_and_then_says_nothing():
@@ -80,7 +84,7 @@ async def test_the_consultant_gets_one_repair_turn_and_then_says_nothing():
     ]
     moved = Difference(kind="page_changed", step="search", what="action changed", before="98나4567")
     with Workspace() as workspace, ModelServer(lambda _: moves.pop(0)) as server:
-        workspace.add("acme", "lot", GridPortal())
+        workspace.add("acme", "lot", GridPortal(port=1))
         settings = Settings(
             home=workspace.home, baselines=workspace.baselines, accounts=workspace.accounts_file
         )

@@ -1,6 +1,7 @@
 """A snapshot's text as a model may see it: nothing private, and no longer than the step needs."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from tools.redaction import HIDDEN, Redactor
@@ -8,9 +9,14 @@ from tools.redaction import HIDDEN, Redactor
 MAX_CHARACTERS = 16_000
 _MAX_LINE = 400
 _NEAR = 6
+_LONG_LIST = 40
 # Addresses carry session ids, and plates in any encoding.
 _ADDRESS = re.compile(r"^ *- /(url|baseURI):.*\n?", re.MULTILINE)
-_TYPED = re.compile(r"^( *- '?(?:textbox|searchbox|spinbutton)\b.*?\[ref=\w+\][^:\n]*):.+$", re.MULTILINE)
+# A value follows its field, or the field's placeholder.
+_TYPED = re.compile(
+    r"^( *- '?(?:textbox|searchbox|spinbutton)\b.*?\[ref=\w+\][^:\n]*| *- /placeholder:.*\n *- text):.+$",
+    re.M,
+)
 _TOKEN_LIKE = re.compile(r"(?<![\w+/=.-])(?=[\w+/=.-]*\d)(?=[\w+/=.-]*[a-z])[\w+/=.-]{20,}", re.ASCII | re.I)
 _WORKED_WITH = re.compile(
     r" *- '?(textbox|searchbox|spinbutton|combobox|dialog|alertdialog|heading|iframe)\b"
@@ -23,8 +29,9 @@ def without_typed_values(tree: str) -> str:
     return _TYPED.sub(r"\1: (filled)", tree)
 
 
-def discreet(tree: str, redact: Redactor, plate: str, other_plates: Iterable[str]) -> str:
-    text = _TOKEN_LIKE.sub(HIDDEN, redact(_ADDRESS.sub("", tree), keep_plate=plate))
+def discreet(tree: str, redact: Redactor, plate: str, coupon: str, other_plates: Iterable[str]) -> str:
+    text = redact(_ADDRESS.sub("", tree), keep_plate=plate)
+    text = _TOKEN_LIKE.sub(lambda found: found[0] if found[0] in coupon else HIDDEN, text)
     # A plate that is drawn in parts stands on several lines, where it does not look like one.
     for head in {other[:-4] for other in other_plates} - {plate[:-4]}:
         text = re.sub(rf"(?<!\d){r' ?'.join(map(re.escape, head))}", "***", text)
@@ -36,11 +43,12 @@ def cut_down(tree: str, needed: Sequence[str]) -> tuple[str, int]:
     lines = [_shortened(line) for line in tree.splitlines()]
     if sum(map(len, lines)) <= MAX_CHARACTERS:
         return "\n".join(lines), 0
-    ranks = [_rank(line, needed) for line in lines]
+    parents = _parents(lines)
+    ranks = [_rank(line, needed, repeats) for line, repeats in zip(lines, _repeating(parents), strict=True)]
     for index in [index for index, rank in enumerate(ranks) if rank < 2]:
         for near in range(max(index - _NEAR, 0), min(index + _NEAR + 1, len(lines))):
             ranks[near] = min(ranks[near], 2)
-    parents, kept, room = _parents(lines), set[int](), MAX_CHARACTERS
+    kept, room = set[int](), MAX_CHARACTERS
     for index in sorted(range(len(lines)), key=ranks.__getitem__):
         while room > 0 and index >= 0 and index not in kept:
             kept.add(index)
@@ -60,11 +68,23 @@ def _shortened(line: str) -> str:
     return line if len(line) <= _MAX_LINE else f"{line[: _MAX_LINE - 80]} …(cut)… {line[-60:]}"
 
 
-def _rank(line: str, needed: Sequence[str]) -> int:
+def _rank(line: str, needed: Sequence[str], repeats: bool) -> int:
     squeezed = line.replace(" ", "")
     if any(value.replace(" ", "") in squeezed for value in needed):
         return 0
+    if repeats:
+        return 5
     return 1 if _WORKED_WITH.match(line) else 3 if _PRESSED.match(line) else 4
+
+
+def _repeating(parents: Sequence[int]) -> list[bool]:
+    """For each line: is it in the tail of a long list?"""
+    sizes, seen = Counter(parents), Counter[int]()
+    tails: list[bool] = []
+    for parent in parents:
+        seen[parent] += 1
+        tails.append(parent >= 0 and (tails[parent] or (sizes[parent] > _LONG_LIST and seen[parent] > _NEAR)))
+    return tails
 
 
 def _parents(lines: Sequence[str]) -> list[int]:

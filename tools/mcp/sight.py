@@ -26,7 +26,8 @@ class Sight:
         self._refs: set[str] = set()
         self._unnamed: dict[str, Node] = {}
 
-    async def page(self) -> str:
+    async def page(self, keep: str) -> str:
+        """`keep` is a word whose lines stay if the page has to be cut down."""
         stage, job = self._stage, self._stage.job
         view = await stage.screen.look(THOROUGH)
         for cookie in await stage.session.context.cookies():
@@ -35,8 +36,9 @@ class Sight:
         if stage.gate.step == "login" or any(node.type == "password" and node.data for node in view.fields):
             tree = without_typed_values(tree)
         plates = plates_in(" ".join(pane.nodes[0].text for pane in view.panes if pane.nodes))
-        tree = discreet(tree, job.redact, job.ticket.plate, plates)
-        tree, left_out = cut_down(tree, [job.ticket.plate, job.coupon.label, job.coupon.history or "\0"])
+        tree = discreet(tree, job.redact, job.ticket.plate, job.coupon.label, plates)
+        needed = (job.ticket.plate, job.coupon.label, job.coupon.history, keep.strip())
+        tree, left_out = cut_down(tree, [each for each in needed if each])
         self._refs = set(_REF.findall(tree))
         # With no angle bracket inside, the page cannot close its own tag.
         page = f"<page>\n{tree.replace('<', '‹')}\n</page>"
