@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from app.onboarding.checking import account_fields, unfinished
 from app.settings import Settings
-from baselines.files import parse_baseline, render
+from baselines.files import parse_baseline, render, write_whole
 from baselines.schema import FORMAT_VERSION, Site
 from domain.errors import BadInput, explain
 from tools.recording.draft import Draft, Json
@@ -51,11 +51,11 @@ def save(settings: Settings, naming: Naming, draft: Draft) -> list[str]:
     """Returns the lines to show."""
     path = free_path(settings, naming, draft.url)
     document = _document(path.stem, naming, draft)
-    text = render(document)
+    text = render(document).encode(errors="replace").decode()  # An escape can make half a character.
     baseline = parse_baseline(text, "The draft is not a whole baseline")
     try:
-        with path.open("wb" if naming.replace else "xb") as file:
-            file.write(text.encode(errors="replace"))
+        path.touch(exist_ok=naming.replace)
+        write_whole(path, text)
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from None
 
