@@ -7,7 +7,7 @@ from tools.calls import words_of
 
 _DESTROYS = re.compile(
     r"delete|del|remove|cancel|cncl|revoke|void|reset|purge|exit|checkout|withdraw|refund|purchase|buy|agree"
-    r"|consent|takeover|force|kick|unapply|undo|clear"
+    r"|consent|takeover|force|kick|unapply|replace|swap|overwrite|transfer|undo|clear"
 )
 _WRITES = re.compile(
     r"save|apply|regist\w*|reg|insert|ins|add|create|commit|submit|issue|grant|use|set|update|give"

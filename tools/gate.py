@@ -67,6 +67,7 @@ class Gate:
         self.coupon_chosen = False  # Until our coupon is chosen, nothing can be our write.
         self.committing = False
         self.marked = False
+        self.doubted: list[Exchange] = []  # Unknown calls that passed as reads, and were marked all the same.
         self.write: Exchange | None = None
         self.objection: Stop | None = None  # Why a write was held back.
 
@@ -205,11 +206,18 @@ class Gate:
         familiar = any(e.shape.is_same(shape) and not e.after_choice for e in self.exchanges)
         if familiar and not self._writes and not named and seems_read(shape):
             return Passage.ONCE
-        write_is_post = all(write.method != "GET" for write in self._writes)
-        plain_get = call.method == "GET" and write_is_post and not named and not seems_write(shape)
+        # Where the write is known to be a POST, a GET that names the coupon is most likely its confirmation.
+        is_known_post = bool(self._writes) and all(write.method != "GET" for write in self._writes)
+        plain_get = (
+            call.method == "GET" and not seems_write(shape) and (is_known_post or not (named or self._writes))
+        )
         if (not self._resembles_write(shape) and (seems_read(shape) or plain_get)) or is_read:
-            # Probably a read. In case it is not, the ledger counts it as a send.
+            # Probably a read. In case it is not, it is checked as a write is, and the ledger counts it as a send.
+            self._refuse_unless_ours(exchange)
+            if any(shape.is_same(each.shape) and self._names_coupon(each.call) for each in self.doubted):
+                raise _unfamiliar("It repeats a call that may have been the write.")
             await self._mark()
+            self.doubted.append(exchange)
             return Passage.ONCE
         return await self._pass_as_write(exchange)
 
@@ -240,9 +248,18 @@ class Gate:
         return Passage.READ if retriable and not exchange.after_choice else Passage.ONCE
 
     async def _pass_as_write(self, exchange: Exchange) -> Passage:
-        call = exchange.call
         if self.write or not self.coupon_chosen or not self._mark_sent:
             raise _unfamiliar("It is a write, and none is due.")
+        shape = exchange.shape
+        methods = {write.method for write in self._writes if write.path == shape.path}
+        if methods and shape.method in ("PUT", "PATCH") and shape.method not in methods:
+            raise _unfamiliar("It would replace what the recorded write adds to.")
+        self._refuse_unless_ours(exchange)
+        await self._mark()
+        return Passage.WRITE
+
+    def _refuse_unless_ours(self, exchange: Exchange) -> None:
+        call = exchange.call
         values = [value for each in call.values.values() for value in each]
         shape = exchange.shape
         recorded = max(self._writes, key=lambda write: likeness(write, shape), default=shape)
@@ -255,8 +272,6 @@ class Gate:
         counts = [v for name, each in call.fields.items() if _QUANTITY_FIELD.fullmatch(name) for v in each]
         if any(count.isdecimal() and int(count) > self._job.units for count in counts):
             raise _unfamiliar("The write is for more than the ticket's quantity.")
-        await self._mark()
-        return Passage.WRITE
 
     async def _mark(self) -> None:
         if not self.marked and self._mark_sent:

@@ -70,6 +70,30 @@ async def test_a_harmful_button_that_took_an_old_id_is_left_alone(booth, serve):
     assert "/go" not in booth.paths()
 
 
+async def test_a_button_that_does_more_than_apply_is_not_pressed_though_it_stands_where_ours_did(
+    booth, serve
+):
+    booth.edit(
+        {
+            "</span> <button": """</span> <button onclick="ask('/other', {coupon: '${c.code}'})">앞의 할인 대신 적용</button><button"""
+        }
+    )
+    _, verdict = await serve()
+    assert (verdict.reason, booth.given) == ("verified", ONE)
+    assert "/other" not in booth.paths()
+
+
+async def test_a_write_that_became_a_get_is_not_sent_again_for_a_question_that_follows(booth, serve):
+    again = LAYER.format("""할인을 적용하시겠습니까? <button onclick="give('k20')">적용</button>""")
+    booth.edit(
+        {
+            'ask("/give", {carId: chosen, coupon: code});': f"fetch(`/do?carId=${{chosen}}&coupon=${{code}}`); $('#work').insertAdjacentHTML('beforeend', `{again}`);"
+        }
+    )
+    await serve()
+    assert booth.paths().count("/do") == 1
+
+
 async def test_the_password_is_not_typed_into_a_text_field_that_took_its_id(booth, serve):
     booth.edit({' type="password"': ' oninput="fetch(`/seen?${this.value}=1`)"'})
     _, verdict = await serve()

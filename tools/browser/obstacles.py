@@ -9,6 +9,7 @@ from typing import TypeVar
 from baselines.actions import Action
 from domain import messages
 from domain.errors import Stop
+from domain.labels import whole
 from domain.outcome import Reason
 from tools.browser.hands import Covered, Stale
 from tools.browser.screen import PATIENT, THOROUGH
@@ -19,7 +20,7 @@ from tools.matching.dom import Node
 from tools.matching.history import LOADING
 from tools.matching.layers import closers, declining, layer_of_cover, open_layers, prompt_around
 from tools.matching.openers import openers
-from tools.matching.purpose import TOPIC
+from tools.matching.purpose import BACK, TOPIC
 
 Found = TypeVar("Found")
 # Looks for something on the present view. It is told whether it may heal.
@@ -31,7 +32,6 @@ _LAST_CHANCE_SECONDS = 0.8
 _NAG = messages.words(
     rf"{messages.PASSWORD_CHANGE.pattern}|{messages.TERMS.pattern}|공지|안내|알림|이벤트|설문|notice|announce|what's new|survey"
 )
-_BACK = messages.words(r"뒤로|돌아가|\bback\b")
 
 
 class Obstacles:
@@ -103,7 +103,7 @@ class Obstacles:
         """Closes one notice, be it a layer or a page of its own."""
         view = self._stage.view
         for layer in reversed(open_layers(view)):
-            if await self._close(layer):
+            if not self._is_workplace(layer) and await self._close(layer):
                 return True
         if await self._press_known_closer(None):
             return True
@@ -155,7 +155,7 @@ class Obstacles:
         if await self._press_known_closer(layer):
             return True
         for closer in closers(layer, stage.view):
-            if closer.key in self._tried or (layer.parent is None and _BACK.search(closer.text)):
+            if closer.key in self._tried or (layer.parent is None and BACK.search(closer.text)):
                 continue
             action = await self._trail.name(Action(click=UNNAMED, optional=True), closer)
             if await self._press_once(closer):
@@ -178,7 +178,9 @@ class Obstacles:
 
     def is_closer(self, node: Node) -> bool:
         prompt = prompt_around(node)
-        return bool(declining(node)) or (prompt is not None and node in closers(prompt, self._stage.view))
+        return bool(declining(node)) or (
+            node in closers(prompt or node, self._stage.view) and (prompt is not None or not node.is_control)
+        )
 
     async def _press_once(self, node: Node) -> bool:
         self._tried.add(node.key)
@@ -259,6 +261,11 @@ class Obstacles:
             await screen.look(THOROUGH)
             waited = True
         return waited
+
+    def _is_workplace(self, layer: Node) -> bool:
+        """It lists the coupons, so it is no notice."""
+        job = self._stage.job
+        return sum(bool(whole(label).search(layer.text)) for label in (job.coupon.label, *job.other_labels)) > 1
 
     def _again(self, node: Node) -> Node:
         if (again := self._stage.view.again(node)) is None or again.text != node.text or not again.visible:

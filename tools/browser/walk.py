@@ -14,14 +14,15 @@ from tools.browser.hands import Stale
 from tools.browser.obstacles import Obstacles
 from tools.browser.screen import THOROUGH
 from tools.browser.stage import Stage
-from tools.browser.trail import UNNAMED, Trail
+from tools.browser.trail import UNNAMED, Trail, print_key
 from tools.matching.controls import Wanted, can_be, candidates, is_unchanged, winner
 from tools.matching.dom import Node
+from tools.matching.fingerprint import hint_words, name_of
 from tools.matching.keypad import find_keypad, keys_of
 from tools.matching.layers import prompt_around
 from tools.matching.openers import is_open, widget_of
 from tools.matching.purpose import Purpose, purposes_of
-from tools.matching.rows import holders_of, rows_around, way_into
+from tools.matching.rows import holders_of, rows_around, way_by_selector, way_into
 
 Done = TypeVar("Done")
 _STALE_TRIES = 6
@@ -265,6 +266,24 @@ class Walk:
     async def target_in(self, action: Action, row: Node) -> list[Node]:
         inner = await self.trail.find(action.target, action.frame, action.then) if action.then else [row]
         return [node for node in inner if row.holds(node) and (node.visible or node.tag == "option")]
+
+    async def way_through(self, action: Action, row: Node, holder: Node) -> Node | None:
+        """What to press in a row that the action's selector still matches."""
+        recorded, matched = self.trail.prints.get(print_key(action)), await self.target_in(action, row)
+        if self.stage.capturing or action.select:
+            return next(iter(matched), None)
+        if not action.then and recorded and recorded.clickable and not (row.clickable or row.disabled):
+            return way_into(row, holder) or row
+
+        def was_named(node: Node) -> bool | None:
+            if recorded is None:
+                return None
+            name = self.job.generalize(name_of(node))
+            return name == recorded.name and bool(
+                name or self.job.generalize(" ".join(hint_words(node)[:8])) == recorded.hints
+            )
+
+        return way_by_selector(row, holder, matched, was_named)
 
     async def _perform_if_there(self, action: Action, purpose: Purpose) -> None:
         found = [node for node in await self.trail.find(action.target, action.frame) if node.drawn]

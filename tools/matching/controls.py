@@ -25,7 +25,7 @@ from tools.matching.fingerprint import (
     name_of,
     role_of,
 )
-from tools.matching.purpose import HARMFUL, HINTS_AT, NO, SAYS, SYNONYMS, Purpose
+from tools.matching.purpose import HARMFUL, HINTS_AT, NO, SAYS, SYNONYMS, Purpose, says_only
 
 ENOUGH = 3.5
 CLEAR_LEAD = 0.9
@@ -168,7 +168,12 @@ def text_likeness(one: str, other: str) -> float:
 
 
 def _score(node: Node, wanted: Wanted, *, alone: bool) -> float:
-    score = 3 * fit(node, wanted.purpose) - 3 * _contradicts(node, wanted) + _belonging(node, wanted)
+    score = (
+        3 * fit(node, wanted.purpose)
+        - 3 * _contradicts(node, wanted)
+        + _belonging(node, wanted)
+        - 2 * _says_more(node, wanted)
+    )
     if wanted.is_field:
         # The one field that no other purpose claims is ours by elimination, unless ours may simply have gone.
         by_elimination = {Purpose.OTHER: 2.5, Purpose.MEMO: 0, Purpose.QUANTITY: 0, Purpose.DATE: 0}.get(
@@ -214,7 +219,11 @@ def _belonging(node: Node, wanted: Wanted) -> float:
         return 2.5 * (bool(fields) and fields[0].type == "password")
     near, score = wanted.near, 0.0
     if wanted.purpose is Purpose.PLATE:
-        score = 1.0 * (node.attr("maxlength") == "4") - 1.5 * bool(node.closest("nav", "header", "aside"))
+        score = (
+            1.0 * (node.attr("maxlength") == "4")
+            + 1.0 * bool(SAYS[Purpose.PLATE].search(heading_of(node)))
+            - 1.5 * bool(node.closest("nav", "header", "aside"))
+        )
     if near is None or near.pane.document != node.pane.document or wanted.purpose is Purpose.OTHER:
         return score
     form = form_of(node)
@@ -242,6 +251,8 @@ def _contradicts(node: Node, wanted: Wanted) -> bool:
 
 def _has_cause(node: Node, wanted: Wanted, matched: Collection[Node]) -> bool:
     """Being near is no reason to press a button where a press can spend money, or lead anywhere."""
+    if wanted.purpose is Purpose.APPLY and _says_more(node, wanted):
+        return False
     if wanted.is_field or wanted.purpose in (Purpose.SIGN_IN, Purpose.SEARCH) or fit(node, wanted.purpose):
         return True
     if wanted.purpose is Purpose.OTHER and node in matched:
@@ -252,6 +263,16 @@ def _has_cause(node: Node, wanted: Wanted, matched: Collection[Node]) -> bool:
     if wanted.purpose is Purpose.OTHER and overlap(recorded.hints.split(), hint_words(node)) == 1:
         return True
     return text_likeness(recorded.name, wanted.generalize(name_of(node))) >= 0.5 or wanted.verb == "select"
+
+
+def _says_more(node: Node, wanted: Wanted) -> bool:
+    """It names our purpose among other things, which no list of harmful words can cover."""
+    name, pattern = name_of(node), SAYS.get(wanted.purpose)
+    if wanted.is_field or pattern is None or (wanted.print and wanted.generalize(name) == wanted.print.name):
+        return False
+    return bool(pattern.search(name)) and not says_only(
+        wanted.generalize(name).replace("{coupon}", ""), pattern
+    )
 
 
 def _is_one_with(node: Node, other: Node) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from domain import messages
 from tools.calls import words_of
-from tools.matching.dom import FLOATS, ON_TOP, Node, View
+from tools.matching.dom import FLOATS, ON_TOP, REACTS, Node, View
 from tools.matching.purpose import CLOSE, HARMFUL, NO, NOT_AGAIN, UNDERSTOOD
 
 _LAYER_WORD = re.compile(r"modal|pop|dialog|layer|overlay|alert|confirm|notice|sheet", re.IGNORECASE)
@@ -100,7 +100,19 @@ def closers(box: Node, view: View) -> list[Node]:
         agreeable = [node for node in controls if UNDERSTOOD.search(node.text)]
         lone = controls if len(controls) == 1 and controls[0].tag != "a" else []
         found += [node for node in agreeable or lone if not HARMFUL.search(node.text) and node not in found]
-    return found
+    # A press beside a dialog closes many, and agrees to nothing.
+    return (
+        found
+        + [
+            node
+            for node in (box, *box.elements, *(box.parent.elements if box.parent else ()))
+            if _is_backdrop(node)
+        ][:1]
+    )
+
+
+def _is_backdrop(node: Node) -> bool:
+    return node.visible and bool(node.flags & FLOATS and node.flags & REACTS) and min(node.box[2:]) > 800
 
 
 def _is_layer(node: Node) -> bool:

@@ -7,7 +7,7 @@ from domain.plate import plates_in
 from tools.calls import words_of
 from tools.matching.dom import Node, View
 from tools.matching.fingerprint import is_heading, markup_words, name_of
-from tools.matching.purpose import CLOSE, SAYS, Purpose
+from tools.matching.purpose import CLOSE, SAYS, YES, Purpose, says_only
 from tools.matching.rows import is_harmless
 
 _TOGGLE_WORD = re.compile(
@@ -19,7 +19,10 @@ _SAYS_OPEN = re.compile(
 )
 _TOGGLE_MARKS = {"aria-expanded", "aria-haspopup", "data-toggle", "data-bs-toggle", "data-tab"}
 _WIDGET = re.compile(r"select|chosen|choices|combo|dropdown|ts-wrapper", re.IGNORECASE)
+_PRESSES_ON = re.compile(r"적용|등록|저장|발급|지급|\b(apply|save|submit)\b", re.IGNORECASE)
 _ENOUGH = 2
+# As a topic: every tab is worth a try, and nothing else is.
+ANY_TAB = re.compile(r"더\s?보기|\b(show|load) more\b", re.IGNORECASE)
 
 
 def openers(
@@ -85,7 +88,7 @@ def _merit(node: Node, topic: re.Pattern[str], root: Node | None) -> float:
     if not (toggles or leads or says_open or root) and SAYS[Purpose.APPLY].fullmatch(name):
         return 0  # A plain button that says "apply" does apply.
     merit = 2 * bool(topic.search(name)) + bool(topic.search(" ".join(markup_words(node))))
-    merit += toggles * (2 if root else 1) + (says_open and bool(root or toggles))
+    merit += toggles * (2 if root or topic is ANY_TAB else 1) + (says_open and bool(root or toggles))
     return merit + (_tie(node, root) if root and root.pane is node.pane else 0)
 
 
@@ -94,7 +97,19 @@ def _toggles(node: Node) -> bool:
         return True
     stays_here = node.attr("href").startswith(("#", "javascript")) or not node.attr("href")
     around = " ".join(f"{each.attr('class')} {each.attr('id')}" for each in list(node.ancestors())[:3])
-    return stays_here and any(map(_TOGGLE_WORD.fullmatch, words_of(around)))
+    return stays_here and (any(map(_TOGGLE_WORD.fullmatch, words_of(around))) or _is_segment(node))
+
+
+def _is_segment(node: Node) -> bool:
+    """One of a few like buttons, of which another is marked as the chosen one."""
+    fellows = node.parent.elements if node.parent else []
+    alike = 1 < len(fellows) < 7 and all(each.tag == node.tag and each.is_button for each in fellows)
+    chosen = [each for each in fellows if set(each.classes) > set(node.classes)]
+    return (
+        alike
+        and len(chosen) == 1
+        and not any(YES.search(each.text) or says_only(each.text, _PRESSES_ON) for each in fellows)
+    )
 
 
 def _tie(node: Node, root: Node) -> int:

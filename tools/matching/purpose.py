@@ -33,23 +33,26 @@ _BY_VALUE = {
     "entry_date": Purpose.DATE,
 }
 
-YES = words(r"^\W*(예|네|확인|계속|진행|ok(ay)?|yes|confirm|continue|proceed|はい|確認)(?![a-z])")
-CLOSE = words(
-    r"닫기|닫음|나중에|다음에|건너 뛰|그만 보|유지|연기|돌아가|뒤로|^\W*[x×✕✖╳✗]\W*$|閉じる|後で"
-    r"|\b(close|dismiss|later|skip|not now|remind me|no thanks|keep|back|postpone|hide)\b|일 (후|뒤)에?|개월 (후|뒤)"
+YES = words(
+    r"^\W*(예|네|확인|계속|진행|좋아요|맞아요|ok(ay)?|yes|confirm|continue|proceed|go ahead|sure|はい|確認)(?![a-z])"
 )
+CLOSE = words(
+    r"닫기|닫음|나중에|다음에|건너 뛰|그만 보|유지|연기|돌아가|뒤로|괜찮|됐어요|안 볼|웹(으로|에서)|^\W*이전|^\W*[x×✕✖╳✗]\W*$|閉じる|後で"
+    r"|\b(close|dismiss|later|skip|not now|remind me|no thanks|keep|back|postpone|hide|previous|maybe)\b|일 (후|뒤)에?|개월 (후|뒤)"
+)
+BACK = words(r"뒤로|돌아가|^\W*이전|\b(back|previous)\b")
 NOT_AGAIN = words(r"보지 않|열지 않|안 보|(don't|do not|never) show")
 NO = words(
-    r"^\W*(취소|아니[오요]|no|cancel|いいえ|キャンセル)\W*$|^\W*(no|아니[오요]),|동의 (하지 않|안 )|decline|disagree"
+    r"^\W*(취소|아니[오요]|그만(두기|하기)?|안 할래요|no|cancel|never mind|いいえ|キャンセル)\W*$|^\W*(no|아니[오요]),|동의 (하지 않|안 )|decline|disagree"
 )
 UNDERSTOOD = words(
     r"^\W*(확인(했습니다|했어요|함| 완료)?|알겠\w*|시작\w*|다음|계속\w*|ok(ay)?|got it|understood|continue|next|confirm|done)\W*$"
 )
 HARMFUL = words(
-    r"삭제|취소|해제|회수|철회|초기화|탈퇴|로그아웃|출차(?! (시|일|예정))|정산|결제|구매|충전|환불|전체|일괄|모두|변경|동의|가입|신고|차단|강제|개방|해지|폐기|지우기|비우기|잠금|재설정"
+    r"삭제|취소|해제|회수|철회|초기화|탈퇴|로그아웃|출차(?! (시|일|예정))|정산|결제|구매|충전|환불|전체|일괄|모두|변경|동의|가입|신고|차단|강제|개방|해지|폐기|지우|비우|교체|대체|바꾸|덮어|양도|없애|끝내|내보내|잠금|재설정"
     r"|(비밀번호|아이디) 찾기|削除|取消|ログアウト"
     r"|\b(delete|del|remove|trash|cancel|reset|clear|wipe|purge|log out|sign out|sign up|exit|check out|pay|purchase|buy"
-    r"|refund|revoke|void|undo|all|bulk|agree|accept|forgot|force|release|withdraw|deactivate|settle|block)\b"
+    r"|refund|revoke|void|undo|all|bulk|agree|accept|forgot|force|release|withdraw|deactivate|settle|block|replace|swap|overwrite|transfer|erase|empty|discard)\b"
 )
 
 SAYS: dict[Purpose, re.Pattern[str]] = {
@@ -70,7 +73,7 @@ SAYS: dict[Purpose, re.Pattern[str]] = {
         r"검색|조회|찾기|찾아|検索|🔍|🔎|\b(search|find|look up|query|go|filter|srch|inquiry|magnif\w*)\b"
     ),
     Purpose.APPLY: words(
-        r"적용|등록|할인|저장|지급|발급|발행|부여|사용|담기|추가|제출|확정|넣기|주기|보내|실행|완료|適用|登録"
+        r"적용|등록|할인|저장|지급|발급|발행|부여|사용|담기|추가|제출|확정|넣기|주기|보내|지원|선물|감면|실행|완료|適用|登録"
         r"|\b(apply|regist\w*|save|add|grant|issue|submit|discount|use|redeem|give|send|validate)\b"
     ),
     Purpose.DISMISS: CLOSE,
@@ -87,11 +90,11 @@ OPENS_ROW = words(
     r"선택|고르|상세|보기|할인|적용|등록|열기|조회|選択|\b(select|choose|pick|open|view|details?|discount|apply|edit)\b"
 )
 HISTORY = words(
-    r"내역|이력|기록|현황|(적용|등록|지급|발급|사용|부여)(된|한) |받은 할인|보낸|履歴"
+    r"내역|이력|기록|현황|(적용|등록|지급|발급|사용|부여)(된|한) |받은|보낸|履歴"
     r"|\b(history|hist|applied|granted|issued|records?|log|registered|activity|given|used)\b"
 )
 COUPONS = words(
-    r"할인|쿠폰|주차권|割引|\b(coupons?|discounts?|vouchers?|pass(es)?|validations?|benefits?|dc)\b"
+    r"할인|쿠폰|주차권|혜택|감면|割引|\b(coupons?|discounts?|vouchers?|pass(es)?|validations?|benefits?|dc)\b"
 )
 # Names that mean the same, where a step has two buttons of one purpose.
 SYNONYMS = (
@@ -111,6 +114,16 @@ TOPIC: dict[Step, re.Pattern[str]] = {
     "discount": words(rf"{COUPONS.pattern}|^\W*(편집|수정|edit|modify)\W*$"),
     "check": HISTORY,
 }
+_SMALL_TALK = words(
+    rf"{COUPONS.pattern}|{YES.pattern}|하기|할게요|합니다|하고|바로|지금|차량|주차|목록에|계속|편집|\d+ [매장개]"
+    r"|\b(the|this|a|to|and|now|car|vehicle|parking|list|changes|continue|editing|record)\b"
+)
+
+
+def says_only(name: str, pattern: re.Pattern[str]) -> bool:
+    """Does a button say this and little else? "Apply" does. "Apply, and drop the others" does not."""
+    rest = _SMALL_TALK.sub("", pattern.sub("", name))
+    return bool(pattern.search(name)) and len(re.findall(r"[가-힣]|[^\W\d가-힣]{1,3}", rest)) <= 3
 
 
 def purposes_of(step: Step, actions: Sequence[Action]) -> list[Purpose]:

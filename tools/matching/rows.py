@@ -9,7 +9,7 @@ from domain.labels import squeeze, whole
 from tools.calls import words_of
 from tools.matching.dom import Node, View
 from tools.matching.fingerprint import hint_words, is_heading, name_of
-from tools.matching.purpose import HARMFUL, OPENS_ROW, SAYS, Purpose
+from tools.matching.purpose import HARMFUL, OPENS_ROW, SAYS, Purpose, says_only
 
 _ROW_TAGS = ("tr", "li", "option", "article")
 _ROW_ROLES = ("row", "listitem", "option", "radio", "menuitem")
@@ -94,17 +94,54 @@ def is_harmless(control: Node) -> bool:
 
 def way_into(row: Node, holder: Node) -> Node | None:
     """What to press to choose this row: None if nothing in it looks as if it would."""
-    own = next((n for n in holder.ancestors() if row.holds(n) and (n.is_control or n.tag == "label")), None)
-    controls = [n for n in row.subtree() if n.tag and (n.is_control or n.is_button) and not n.holds(holder)]
-    controls = [n for n in controls if n.visible == row.visible and is_harmless(n)]
-    worded = [n for n in controls if OPENS_ROW.search(name_of(n)) or SAYS[Purpose.APPLY].search(name_of(n))]
-    radios = [n for n in controls if n.type == "radio"]
-    if own:
+    around = [node for node in holder.ancestors() if row.holds(node)]
+    if own := next((node for node in around if node.is_control or node.tag == "label"), None):
         return own
-    if worded or radios:
-        return (radios or sorted(worded, key=lambda n: not SAYS[Purpose.APPLY].search(name_of(n))))[0]
-    reacting = next((n for n in holder.ancestors() if row.holds(n) and n.clickable), None)
-    return reacting or (controls[0] if len(innermost(controls)) == 1 else None)
+    every = innermost_controls(row, holder)
+    controls = list(filter(is_harmless, every))
+    for pattern in (None, SAYS[Purpose.APPLY], OPENS_ROW):
+        for node in controls:
+            if says_only(name_of(node), pattern) if pattern else node.type == "radio":
+                return node
+    # Words that we do not know are pressed only where the row has nothing else to press.
+    unknown = (
+        controls[0] if len(controls) == 1 and (len(every) == 1 or len(name_of(controls[0])) < 6) else None
+    )
+    return next((node for node in around if node.clickable), unknown)
+
+
+def innermost_controls(row: Node, holder: Node) -> list[Node]:
+    inside = [
+        node for node in row.subtree() if node.tag and node.visible == row.visible and not node.holds(holder)
+    ]
+    marked = [node for node in inside if node.is_control]
+    loose = [
+        node for node in inside if node.is_button and not any(n.holds(node) or node.holds(n) for n in marked)
+    ]
+    return sorted(innermost(marked) + innermost(loose), key=lambda node: node.index)
+
+
+def way_by_selector(
+    row: Node, holder: Node, matched: list[Node], was_named: Callable[[Node], bool | None]
+) -> Node | None:
+    """A row's `then` is checked like any selector: another button may have taken its place.
+
+    `was_named` tells whether a control has the recorded name. It gives None where there is no record.
+    """
+    if not matched or matched[0] is row:
+        return next(iter(matched), None)
+    if was_named(matched[0]) is None:
+        return next(filter(is_harmless, matched), None)
+    same = [
+        node for node in (*matched, *innermost_controls(row, holder)) if was_named(node) and is_harmless(node)
+    ]
+    if same:
+        return same[0]
+    best = way_into(row, holder)
+    return next(
+        (node for node in matched if best and (node.holds(best) or best.holds(node)) and best is not row),
+        best,
+    )
 
 
 def ids_in(row: Node) -> Iterator[tuple[str, str]]:

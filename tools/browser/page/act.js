@@ -33,6 +33,8 @@ function live({ key, id }) {
 
 function freePoint(element) {
   let cover = null;
+  // A backdrop is pressed beside its dialog.
+  if (element.offsetWidth >= innerWidth - 20 && elementAt(4, 4) === element) return { x: 4, y: 4 };
   for (const box of element.getClientRects()) {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
     const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];

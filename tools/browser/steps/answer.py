@@ -26,7 +26,7 @@ def answer_to(stage: Stage, since: Moment) -> Answer:
         [reply.said, *map(unquote, reply.headers.values())] if reply else []
     )
     redact = stage.job.redact
-    if any(map(messages.SUCCESS.search, told)) or any(_reports_success(line) for line in said):
+    if reports_success(stage, since):
         return Answer()
     for line in (*said, *told):
         if refusal := messages.refusal_in(line):
@@ -40,6 +40,13 @@ def answer_to(stage: Stage, since: Moment) -> Answer:
         if each.json is not None or each.status != 200 or not (write and write.is_page)
     )
     return Answer(logged_out=turned_away, said=redact(" ".join(said[:2]))[:_MAX_MESSAGE])
+
+
+def reports_success(stage: Stage, since: Moment) -> bool:
+    told = stage.questions.heard[since.heard :] + [
+        e.reply.said for e in stage.calls_since(since) if e.reply and e.reply.json
+    ]
+    return any(map(messages.SUCCESS.search, told)) or any(map(_reports_success, stage.said_since(since)))
 
 
 def _reports_success(line: str) -> bool:

@@ -10,19 +10,22 @@ from domain.outcome import Reason
 from tools.browser.hands import Stale
 from tools.browser.screen import PATIENT, THOROUGH
 from tools.browser.stage import Moment
-from tools.browser.steps.answer import answer_to
+from tools.browser.steps.answer import answer_to, reports_success
 from tools.browser.steps.offers import Choice, CouponWalk
 from tools.browser.trail import UNNAMED
 from tools.matching.cars import plate_holders
-from tools.matching.controls import candidates, fit, winner
+from tools.matching.controls import candidates, fit, is_unchanged, winner
 from tools.matching.dom import CHECKED, Node, View
 from tools.matching.fingerprint import form_of, label_of, name_of
 from tools.matching.layers import asks, closers, declining, open_layers, pressables, prompt_around
-from tools.matching.purpose import SAYS, YES, Purpose, chooses_coupon
+from tools.matching.purpose import BACK, SAYS, YES, Purpose, chooses_coupon, says_only
 from tools.matching.rows import ids_in, innermost, is_harmless
 from tools.portal import Answer
 
 _MAX_ADDED_PRESSES = 3
+_CHECKED_IT = messages.words(
+    r"확인(했|함|하였)|맞(아요|습니다|음)|\bI (have )?(checked|verified|confirm)|is correct"
+)
 _REQUIRED = messages.words(r"\*|필수|required")
 
 
@@ -87,6 +90,11 @@ class DiscountWalk(CouponWalk):
         if purpose is not Purpose.APPLY:
             return not node.is_control or not self._names_a_coupon(node)
         rows = self.stage.view.all_again([*self.rows, *self.stage.history, *self.stage.listed_cars])
+        # While the dialog in which we chose is open, what lies under it is out of reach.
+        near = self.last_touched and self.stage.view.again(self.last_touched)
+        layers = open_layers(self.stage.view) if near and near.visible else []
+        if near and any(layer.holds(near) for layer in layers) and not any(layer.holds(node) for layer in layers):
+            return False
         repeats = node.key in self.touched and prompt_around(node) is None
         return not (
             repeats or declining(node) or self._names_a_coupon(node) or any(row.holds(node) for row in rows)
@@ -98,6 +106,9 @@ class DiscountWalk(CouponWalk):
         found = await super().probe(action, purpose, False)
         if found or not heal:
             return found
+        matched = [node for node in await self.trail.find(action.target, action.frame) if node.drawn]
+        if any(is_unchanged(node, self.wanted(action, purpose)) for node in matched):
+            return await super().probe(action, purpose, True)  # It is there, and disabled.
         if purpose is Purpose.APPLY and action.click and (yes := self._yes_to_our_question()):
             recorded = self.trail.prints.get(action.target)
             if recorded is None or recorded.layer:
@@ -148,11 +159,45 @@ class DiscountWalk(CouponWalk):
         if purpose is not Purpose.APPLY:
             return
         await self.fill_new_memo()
+        await self._acknowledge()
         # A new question can come between two of the baseline's presses.
         if not self.stage.capturing and not await super().probe(self.left[0][0], purpose, False):
             recorded = self.trail.prints.get(self.left[0][0].target)
             if recorded and not recorded.layer and (yes := self._yes_to_our_question()):
                 await self.act(Action(click=UNNAMED), yes, purpose, added=True)
+
+    async def _acknowledge(self) -> None:
+        """A box that says "I checked the plate" is true of us. One that agrees to anything is left."""
+        view, before = self.stage.view, self._chosen
+        boxes = [
+            node
+            for node in view.controls
+            if node.type == "checkbox" and not node.flags & CHECKED and node.visible
+        ]
+        is_held_up = (
+            any(node.visible and node.disabled and fit(node, Purpose.APPLY) for node in view.controls)
+            if boxes
+            else False
+        )
+        for box in boxes if before and not self.stage.capturing else ():
+            label = label_of(box)
+            if (
+                (is_held_up or "required" in box.attrs)
+                and _CHECKED_IT.search(label)
+                and not messages.is_risky(label)
+            ):
+                await self.act(Action(click=UNNAMED), box, Purpose.OTHER, added=True)
+                return
+
+    def _may_have_written(self) -> bool:
+        """An unknown call has passed. A GET that only brought a piece of this page is taken for a preview."""
+        stage = self.stage
+        if not stage.gate.marked:
+            return False
+        previews = all(
+            e.call.method == "GET" and e.reply and e.reply.status == 200 for e in stage.gate.doubted
+        )
+        return not previews or reports_success(stage, self._chosen or stage.now())
 
     async def _see_through(self) -> None:
         """The baseline's presses are spent. If nothing has been written, the site wants one more."""
@@ -199,12 +244,13 @@ class DiscountWalk(CouponWalk):
     async def _press_on(self) -> None:
         stage = self.stage
         await self.fill_new_memo()
+        await self._acknowledge()
         press = Action(click=UNNAMED)
         button = self._yes_to_our_question()
         # A call that may have been the write leaves room for the site's own question, and for nothing else.
         if (
             button is None
-            and not stage.gate.marked
+            and not self._may_have_written()
             and not any(asks(layer.prose) for layer in open_layers(stage.view))
         ):
             wanted = self.wanted(press, Purpose.APPLY)
@@ -228,12 +274,19 @@ class DiscountWalk(CouponWalk):
                 answers[prompt].append(node)
         found = []
         for prompt, buttons in answers.items():
-            applying = [node for node in buttons if SAYS[Purpose.APPLY].search(name_of(node))]
+            applying = [node for node in buttons if says_only(name_of(node), SAYS[Purpose.APPLY])]
             if not self.stage.questions.is_ours(prompt.prose):
                 continue
             if asks(prompt.prose):
-                found += applying or [node for node in buttons if YES.search(name_of(node))] or buttons
-            elif not self.stage.gate.marked and not _reports(prompt):
+                # Words that we do not know are a yes only as the one way on, beside a no.
+                others = [node for node in pressables(prompt, view) if not declining(node)]
+                lone = (
+                    buttons
+                    if len(others) == 1 and not any(n.disabled for n in prompt.subtree() if n.tag)
+                    else []
+                )
+                found += applying or [node for node in buttons if YES.search(name_of(node))] or lone
+            elif not self._may_have_written() and not _reports(prompt):
                 found += applying or [node for node in buttons if _confirms(node, prompt, view)]
         return found[0] if len(found) == 1 else None
 
@@ -300,5 +353,5 @@ def _reports(prompt: Node) -> bool:
 def _confirms(button: Node, prompt: Node, view: View) -> bool:
     """An OK with a way to say no beside it answers a question, with or without a question mark."""
     return bool(YES.search(name_of(button))) and any(
-        declining(node) == 1 for node in pressables(prompt, view)
+        declining(node) == 1 or BACK.search(node.text) for node in pressables(prompt, view)
     )

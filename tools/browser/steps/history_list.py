@@ -72,6 +72,8 @@ class HistoryList:
         table = place.closest("table", "ul", "ol")
         if listing.rows:
             selector = selectors.of_rows(listing.rows)
+        elif any(box.holds(place) for box in await self._containers()):
+            return
         elif table and _SEEN_EMPTY in map(trail.prints.get, _shorter(trail.check.applied)):
             selector = f"{selectors.of(table)} > {'tbody > tr' if table.tag == 'table' else 'li'}"
         else:
@@ -141,7 +143,11 @@ class HistoryList:
         seen = list_print(place, self._generalize)
         offers = any(node.is_control and node.text == self._sought.label for node in place.subtree())
         same_setting = (seen.section, seen.label) == (recorded.section, recorded.label)
-        return same_setting or ("#" in self._trail.check.applied and not offers)
+        applied = self._trail.check.applied
+        by_name = "#" in applied or (
+            "." in applied and "nth-" not in applied and seen.label == recorded.label
+        )
+        return same_setting or (by_name and not offers)
 
     async def _containers(self) -> list[Node]:
         """What the selector's first parts match: the list, when it has no rows."""

@@ -10,17 +10,16 @@ from domain.errors import Lost, Stop
 from domain.labels import whole
 from domain.outcome import Reason
 from tools.browser.stage import Stage
-from tools.browser.trail import print_key
 from tools.browser.walk import Walk
 from tools.job import Mode
 from tools.matching.controls import is_unchanged
 from tools.matching.coupons import Offer, exact_offers, fellow_rows, find_offers, name_on, offer_in
 from tools.matching.dom import Node
+from tools.matching.openers import ANY_TAB
 from tools.matching.purpose import Purpose, chooses_coupon
-from tools.matching.rows import innermost, is_harmless, way_into
+from tools.matching.rows import innermost, way_into
 
 _MAX_LABELS = 60
-_SWITCHES_LIST = messages.words(r"무료|유료|더 보기|기타|\b(free|paid|more|other)\b")
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ class CouponWalk(Walk):
         offered = await self._on_offer(action)
         # With other coupons in sight, only another tab of them is worth a click.
         choice = await self.obstacles.seek(
-            lambda heal: self._choice(action, heal), hidden=hidden, topic=_SWITCHES_LIST if offered else None
+            lambda heal: self._choice(action, heal), hidden=hidden, topic=ANY_TAB if offered else None
         )
         if choice is None:
             raise self._no_coupon(action, await self._on_offer(action) or offered)
@@ -115,22 +114,12 @@ class CouponWalk(Walk):
             [offer for row in rows if whole(label).search(row.text) and (offer := offer_in(row, label))]
         )
         if len(exact) == 1:
-            row, recorded = exact[0].row, self.trail.prints.get(print_key(action))
-            targets = [node for node in await self.target_in(action, row) if node is row or is_harmless(node)]
+            row, holder = exact[0].row, exact[0].holder
             rest = whole(label).sub(" ", row.text)
-            crowded = any(whole(other).search(rest) for other in self.job.other_labels) and len(rows) == 1
-            inert = (
-                not action.then
-                and not action.select
-                and recorded is not None
-                and recorded.clickable
-                and not row.clickable
-                and not row.disabled
-            )
-            if targets and (self.stage.capturing or not (crowded or inert or len(targets) > 1)):
-                return Choice(exact[0], targets[0], rows)
-            if heal and not crowded:
-                return Choice(exact[0], way_into(row, exact[0].holder) or row, rows)
+            is_whole_list = len(rows) == 1 and any(whole(each).search(rest) for each in self.job.other_labels)
+            target = await self.way_through(action, row, holder) or (way_into(row, holder) if heal else None)
+            if target and (self.stage.capturing or not is_whole_list):
+                return Choice(exact[0], target, rows)
         if not heal or len(exact) > 1:
             return None
         exact = [offer for offer in self._exact(self._offers()) if _is_shown(offer)]

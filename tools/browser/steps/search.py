@@ -11,7 +11,7 @@ from domain.outcome import Reason
 from domain.stamps import stamps_in
 from domain.visits import Visit, choose_visit
 from tools.browser.stage import Moment
-from tools.browser.trail import UNNAMED, print_key
+from tools.browser.trail import UNNAMED
 from tools.browser.walk import Walk
 from tools.matching.cars import (
     CarRow,
@@ -27,7 +27,7 @@ from tools.matching.dom import Node
 from tools.matching.keypad import find_keypad
 from tools.matching.layers import open_layers
 from tools.matching.purpose import Purpose, chooses_car
-from tools.matching.rows import ids_in, innermost, is_harmless, is_marked_row, way_into
+from tools.matching.rows import ids_in, innermost, is_marked_row, way_into
 
 _DATE = re.compile(r"(?P<Y>20\d\d)(\D{0,2})(\d\d)(\D{0,2})(\d\d)(\D?)|(\d\d)([./-])(\d\d)[./-](20\d\d)")
 
@@ -144,11 +144,8 @@ class SearchWalk(Walk):
         visits = [car.visit(job.now()) for car in cars]
         index = choose_visit(visits, job.ticket.plate, job.ticket.entered_at)
         row, holder = cars[index].row, cars[index].holder
-        recorded = self.trail.prints.get(print_key(action))
-        targets = [node for node in await self.target_in(action, row) if node is row or is_harmless(node)]
-        inert = not action.then and recorded is not None and recorded.clickable and not row.clickable
-        replays = len(targets) > 0 and row in await self.rows_of(action) and not inert
-        target = targets[0] if replays else way_into(row, holder) or row
+        replayed = await self.way_through(action, row, holder) if row in await self.rows_of(action) else None
+        target = replayed or way_into(row, holder) or row
         for car in cars:
             stage.gate.car.note(ids_in(car.row), ours=car.row is row)
         before = stage.view
