@@ -1,5 +1,8 @@
 """The login agent's tools. The account stays in this module's hands, and the password is sent once."""
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+
 from agents.guards.counsel import Tool
 from agents.guided.pressing import Refused, control_at, refuse_if_harmful
 from agents.guided.task import Astray, StepReply, Stuck, Task, stuck, typing
@@ -9,6 +12,7 @@ from tools.browser.stage import Moment
 from tools.browser.steps.login import LoginWalk
 from tools.browser.trail import UNNAMED
 from tools.matching.dom import Node
+from tools.matching.fingerprint import form_of
 from tools.matching.layers import open_layers
 from tools.matching.purpose import Purpose
 
@@ -26,8 +30,23 @@ class LoginTask(Task[LoginWalk]):
             raise Stuck("The password has been sent, and is not sent twice.")
         await self.walk.begin()
 
-    def is_outside(self) -> bool:
-        return not self._sent
+    def refuse_click(self, control: Node) -> None:
+        super().refuse_click(control)
+        form = form_of(control)
+        submits = control.type in ("submit", "image") or (control.tag == "button" and not control.type)
+        if form and submits and any(node.type == "password" and node.visible for node in form.subtree()):
+            raise Refused("That submits the form. Use login.")
+
+    @contextmanager
+    def clicking(self) -> Iterator[None]:
+        """A form that is sent with no password counts against the account. A page before it may send the name."""
+        guard: AbstractContextManager[None]
+        if self._sent:
+            guard = super().clicking()
+        else:
+            guard = self.means.sentry.sending_no_form() if self.stage.shows_login() else nullcontext()
+        with guard:
+            yield
 
     async def fill(self, ref: str, value: str) -> str:
         """Types a value of the account, by its name in the steps that used to work, such as `username`."""

@@ -8,6 +8,7 @@ from tools.call_purpose import is_idle_traffic, seems_read
 from tools.calls import Call
 from tools.gate import Exchange, Gate, Passage
 from tools.job import Job
+from tools.redaction import SECRET_FIELD
 
 
 class Sentry:
@@ -18,6 +19,7 @@ class Sentry:
         self._job = job
         self._gate = gate
         self._is_expected: Callable[[Call], bool] | None = None
+        self._no_form = False
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._gate, name)
@@ -31,14 +33,26 @@ class Sentry:
         finally:
             self._is_expected = None
 
+    @contextmanager
+    def sending_no_form(self) -> Iterator[None]:
+        """To the gate, the recorded login is a read."""
+        self._no_form = True
+        try:
+            yield
+        finally:
+            self._no_form = False
+
     async def admit(self, call: Call) -> Exchange:
         if self._is_expected and self._is_expected(call):
             self._is_expected = None
-        if self._is_expected and call.method != "GET":
-            shape = call.shape(site_url=self._job.site.url, ids=set())
-            if not (self._gate.is_recorded_read(shape) or seems_read(shape) or is_idle_traffic(shape)):
-                self._job.note(
-                    "request_blocked", f"{shape}: It is not what the model said that the button does."
-                )
-                return await self._gate.admit(call, declared=Passage.BLOCKED)
-        return await self._gate.admit(call)
+        if not (self._no_form or self._is_expected):
+            return await self._gate.admit(call)
+        shape = call.shape(site_url=self._job.site.url, ids=set())
+        if self._no_form:
+            passes = call.method == "GET" and not any(map(SECRET_FIELD.search, call.fields))
+        else:
+            passes = call.method == "GET" or self._gate.is_recorded_read(shape) or seems_read(shape)
+        if passes or is_idle_traffic(shape):
+            return await self._gate.admit(call)
+        self._job.note("request_blocked", f"{shape}: It is not what the model said that the button does.")
+        return await self._gate.admit(call, declared=Passage.BLOCKED)

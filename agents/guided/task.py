@@ -1,7 +1,8 @@
 """What the four step agents share. The model points; the step's own walk checks, acts and keeps the trail."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Generic, Literal, TypeVar
@@ -123,12 +124,9 @@ class Task(ABC, Generic[AnyWalk]):
         self.refuse_click(control)
         before, kept = stage.now(), len(walk.trail.actions)
         click = Action(click=UNNAMED, optional=walk.obstacles.is_closer(control))
-        stage.gate.reads_only = not self.is_outside()
-        try:
+        with self.clicking():
             await walk.act(click, control, Purpose.OTHER, added=True)
             await stage.screen.look(THOROUGH)
-        finally:
-            stage.gate.reads_only = False
         self.refuse_if_held_back(before)
         if not stage.calls_since(before) and _shown(before.view) == _shown(stage.view):
             del walk.trail.actions[kept:]
@@ -141,9 +139,13 @@ class Task(ABC, Generic[AnyWalk]):
         refuse_if_harmful(self.walk, control)
         refuse_if_about_a_row(self.walk, control)
 
-    def is_outside(self) -> bool:
-        """With no session, a click can change nothing."""
-        return False
+    @contextmanager
+    def clicking(self) -> Iterator[None]:
+        self.stage.gate.reads_only = True
+        try:
+            yield
+        finally:
+            self.stage.gate.reads_only = False
 
     def refuse_if_held_back(self, before: Moment) -> None:
         gate = self.stage.gate

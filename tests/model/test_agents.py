@@ -80,9 +80,12 @@ async def test_the_password_goes_into_the_password_field_once(warm):
         login(1, 0, "로그인"),
         login(0, 1, "비밀번호 찾기"),
         lambda asked: call("fill", ref=ref(asked, "textbox"), value="password"),
+        lambda asked: call("click", ref=ref(asked, "button", "로그인")),
+        lambda asked: call("click", ref=ref(asked, "button", "구름")),
     )
-    run, _ = await warm.run(GridPortal, script)
-    assert len(refusals(run)) == 3 and run.record.recovered
+    odd = '<button type="button" onclick="document.forms[0].requestSubmit()">구름</button><h1>'
+    run, _ = await run_on(warm, script, lambda portal: rewrite(portal, ("<h1>", odd)))
+    assert len(refusals(run)) == 5 and run.record.recovered
     assert (run.portal.lot.logins, run.portal.lot.failed_logins) == (1, 0)
 
 
