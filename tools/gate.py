@@ -232,7 +232,10 @@ class Gate:
         looks_only = call.method == "GET" and not self._resembles_write(shape)
         if looks_only or seems_read(shape) or is_idle_traffic(shape):
             return
-        if self.reads_only or self._resembles_write(shape) or (seems_write(shape) and self._writes):
+        # Where one address serves searches and writes alike, its name says nothing.
+        is_shared = any(read.startswith(f"{shape.method} {shape.path} (") for read in self._replies)
+        suspect = self._resembles_write(shape) or (seems_write(shape) and self._writes)
+        if self.reads_only or (suspect and not is_shared):
             raise _unfamiliar("It is not known to be a read.")
 
     def _while_capturing(self, exchange: Exchange) -> Passage:
@@ -300,8 +303,13 @@ class Gate:
         return by_label or self.coupon.field_in(call) is not None
 
     def _carries_coupon_field(self, call: Call) -> bool:
-        fields = [write.coupon_field for write in self._writes if write.coupon_field]
-        return any(any(call.fields.get(name, [])) for name in fields if len(name) > 4)
+        """A framework's prefix, such as `form$`, may have changed."""
+        ends = {re.split(r"[$.:]", write.coupon_field or "")[-1] for write in self._writes}
+        return any(
+            any(values)
+            for name, values in call.fields.items()
+            if len(end := re.split(r"[$.:]", name)[-1]) > 4 and end in ends
+        )
 
     def _resembles_write(self, shape: CallShape) -> bool:
         return not seems_read(shape) and any(

@@ -22,8 +22,8 @@ from sandbox.benchmarks.cases import PLATE, Case, Verdict, cases_of
 from sandbox.benchmarks.plain_script import open_browser, run_script
 from sandbox.benchmarks.product import Json, ProductError, Workspace, ticket
 
-# The healer was mended after a first run on `sandbox.unseen`, so that set now counts as tuned.
-_PARTS = {"tuned": ("sandbox.portals", "sandbox.unseen"), "untuned": ("sandbox.held_out",)}
+# The healer was mended after its first runs on `unseen` and `held_out`, so they count as tuned.
+_PARTS = {"tuned": ("sandbox.portals", "sandbox.unseen", "sandbox.held_out"), "untuned": ("sandbox.blind",)}
 _SITE = "lot"
 _SECONDS_PER_CASE = 60
 _SCRIPT_BROWSERS = 3  # a broken script mostly waits for its timeout

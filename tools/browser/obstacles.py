@@ -95,7 +95,7 @@ class Obstacles:
 
     async def uncover(self, node: Node) -> Node:
         """A field under a notice could be filled, but a person could not, and nor could the batch go on."""
-        if open_layers(self._stage.view):
+        if any(not layer.holds(node) for layer in open_layers(self._stage.view)):
             await self._past_covers(node, self._stage.hands.reach)
         return self._again(node)
 
@@ -223,13 +223,17 @@ class Obstacles:
             return False
         self._tried.add(opener.key)
         action = await self._trail.name(Action(click=UNNAMED), opener)
-        stage.gate.reads_only = True
+        # Until a car is on the page there is nothing to spend a coupon on.
+        was, stage.gate.reads_only = (
+            stage.gate.reads_only,
+            stage.gate.step in ("discount", "check") or bool(stage.before_pick),
+        )
         try:
             with suppress(Stale):
                 await self.click(opener)
                 await stage.screen.look(THOROUGH)
         finally:
-            stage.gate.reads_only = False
+            stage.gate.reads_only = was
         opened.append((action, opener))
         return True
 
@@ -265,7 +269,9 @@ class Obstacles:
     def _is_workplace(self, layer: Node) -> bool:
         """It lists the coupons, so it is no notice."""
         job = self._stage.job
-        return sum(bool(whole(label).search(layer.text)) for label in (job.coupon.label, *job.other_labels)) > 1
+        return (
+            sum(bool(whole(label).search(layer.text)) for label in (job.coupon.label, *job.other_labels)) > 1
+        )
 
     def _again(self, node: Node) -> Node:
         if (again := self._stage.view.again(node)) is None or again.text != node.text or not again.visible:

@@ -22,6 +22,7 @@ BRISK, THOROUGH, PATIENT = 120, 1000, 2500
 Query = tuple[str, str | None]
 _SETTLE_SECONDS = 30
 _FRAME_SECONDS = 20
+_MAX_ROUNDS = 12
 
 
 class Screen:
@@ -38,9 +39,9 @@ class Screen:
         self._hosts: dict[Frame, int] = {}
 
     async def look(self, patience: int = BRISK) -> View:
-        wire, deadline, unsettled = self.session.wire, monotonic() + _SETTLE_SECONDS, 0
+        wire, began, unsettled, rounds = self.session.wire, monotonic(), 0, 0
         self.missed = False
-        while monotonic() < deadline:
+        while monotonic() < began + _SETTLE_SECONDS:
             await wire.quiet()
             options = {
                 "patience": patience,
@@ -50,13 +51,17 @@ class Screen:
                 "background": wire.background if unsettled < 3 else 1000,
                 "stay": unsettled >= 3,
             }
-            frames = self._open_frames()
+            frames, arrivals, rounds = self._open_frames(), wire.arrivals, rounds + 1
             replies = await asyncio.gather(*(self._look_into(frame, options) for frame, _ in frames))
             self.missed |= any(reply and reply.get("missed") for reply in replies)
             self.session.windows_due += sum(reply.get("windowsOpened", 0) for reply in replies if reply)
             if all(replies):
                 await self.session.await_windows()
-            if all(replies) and not wire.busy and frames == self._open_frames():
+            # While some calls are let run, the page's own count can miss one that matters.
+            missed_one = options["background"] and wire.arrivals != arrivals
+            # A page that polls without a pause is never quiet, and has long since shown its answer.
+            is_calm = not (wire.busy or missed_one) or (rounds > _MAX_ROUNDS and monotonic() > began + 3)
+            if all(replies) and is_calm and frames == self._open_frames():
                 with suppress(PlaywrightError):
                     return await self._assemble(frames, replies)
             unsettled = 0 if wire.busy else unsettled + 1

@@ -59,6 +59,7 @@ class Wire:
         self._stirred = asyncio.Event()
         self.gate: Gate | None = None  # A session that no ticket holds sends nothing.
         self.note_token: Callable[[str], None] = lambda token: None
+        self.arrivals = 0
         self.failed_assets = 0
         self.strayed_to: str | None = None  # Another host, to which the page tried to take us.
 
@@ -91,6 +92,7 @@ class Wire:
 
     def arrive(self, flight: Flight) -> None:
         self._flights.discard(flight)
+        self.arrivals += flight.awaited
         self._stirred.set()
 
     async def answer(self, event: dict[str, Any], flight: Flight) -> Response | str:
@@ -166,7 +168,9 @@ class Wire:
         if not expected:
             flight.shape = str(shape)
             flight.poll_after = monotonic() + (_IDLE_POLL_SECONDS if idle else _LONG_POLL_SECONDS)
-            flight.awaited &= flight.shape not in self._polls
+            # A notice board looks idle too, and yet decides what the page shows.
+            is_beat = idle and not re.search("notice|banner", flight.shape, re.IGNORECASE)
+            flight.awaited &= not is_beat and flight.shape not in self._polls
         self._stirred.set()
 
     def _note_tokens(self, headers: dict[str, str]) -> None:

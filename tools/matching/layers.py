@@ -7,7 +7,9 @@ from tools.calls import words_of
 from tools.matching.dom import FLOATS, ON_TOP, REACTS, Node, View
 from tools.matching.purpose import CLOSE, HARMFUL, NO, NOT_AGAIN, UNDERSTOOD
 
-_LAYER_WORD = re.compile(r"modal|pop|dialog|layer|overlay|alert|confirm|notice|sheet", re.IGNORECASE)
+_LAYER_WORD = re.compile(
+    r"modal|pop|dialog|layer|overlay|alert|confirm|notice|sheet|offcanvas|drawer", re.IGNORECASE
+)
 _CONSENT = messages.words(r"동의|\bagree|consent|\baccept")
 _MAX_PROMPT_NODES = 150
 _MIDDLE = (640, 450)
@@ -63,7 +65,11 @@ def pressables(box: Node, view: View) -> list[Node]:
         )
         if plain and node.parent and not any(control.holds(node) for control in found):
             found.append(node.parent)
-    return [node for node in found if not node.disabled and not node.is_choice and node.drawn]
+    return [
+        node
+        for node in found
+        if not node.disabled and not node.is_choice and node.drawn and not _is_backdrop(node)
+    ]
 
 
 def declining(control: Node) -> int:

@@ -87,7 +87,7 @@ HINTS_AT: dict[Purpose, re.Pattern[str]] = {
     Purpose.DISMISS: words(f"{UNDERSTOOD.pattern}|{NOT_AGAIN.pattern}"),
 }
 OPENS_ROW = words(
-    r"선택|고르|상세|보기|할인|적용|등록|열기|조회|選択|\b(select|choose|pick|open|view|details?|discount|apply|edit)\b"
+    r"선택|고르|상세|보기|편집|수정|할인|적용|등록|열기|조회|選択|\b(select|choose|pick|open|view|details?|discount|apply|edit|change|show)\b"
 )
 HISTORY = words(
     r"내역|이력|기록|현황|(적용|등록|지급|발급|사용|부여)(된|한) |받은|보낸|履歴"

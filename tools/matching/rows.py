@@ -99,6 +99,8 @@ def way_into(row: Node, holder: Node) -> Node | None:
         return own
     every = innermost_controls(row, holder)
     controls = list(filter(is_harmless, every))
+    # A box to tick marks a row for a bulk action, if the row has any other way in.
+    controls = [node for node in controls if node.type != "checkbox"] or controls
     for pattern in (None, SAYS[Purpose.APPLY], OPENS_ROW):
         for node in controls:
             if says_only(name_of(node), pattern) if pattern else node.type == "radio":

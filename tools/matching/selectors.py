@@ -50,8 +50,9 @@ class Selectors:
             return worded
         if not node.parent or node.tag == "body":
             return node.tag
-        place = [each for each in node.parent.elements if each.tag == node.tag].index(node) + 1
-        return f"{self.of(node.parent)} > {node.tag}:nth-of-type({place})"
+        kin = [each for each in node.parent.elements if each.tag == node.tag]
+        place = f":nth-of-type({kin.index(node) + 1})" if len(kin) > 1 else ""
+        return f"{self.of(node.parent)} > {node.tag}{place}"
 
     def of_rows(self, rows: Sequence[Node]) -> str:
         """Matches these rows and their like, however many the next car has."""
@@ -118,9 +119,11 @@ class Selectors:
         text = node.text
         if not (node.is_control or node.is_button) or node.caption or not self._is_wording(text):
             return None
-        if sum(each.tag == node.tag and text.casefold() in each.text.casefold() for each in among) > 1:
-            return None
-        return f"{node.tag}:has-text({json.dumps(text, ensure_ascii=False)})"
+        same = [each for each in among if each.tag == node.tag and text.casefold() in each.text.casefold()]
+        selector = f"{node.tag}:has-text({json.dumps(text, ensure_ascii=False)})"
+        if len(same) == 1:
+            return selector
+        return f"{selector}:visible" if [each for each in same if each.visible] == [node] else None
 
     def _classes(self, node: Node) -> list[str]:
         """Longer names say more."""

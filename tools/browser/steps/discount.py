@@ -93,7 +93,11 @@ class DiscountWalk(CouponWalk):
         # While the dialog in which we chose is open, what lies under it is out of reach.
         near = self.last_touched and self.stage.view.again(self.last_touched)
         layers = open_layers(self.stage.view) if near and near.visible else []
-        if near and any(layer.holds(near) for layer in layers) and not any(layer.holds(node) for layer in layers):
+        if (
+            near
+            and any(layer.holds(near) for layer in layers)
+            and not any(layer.holds(node) for layer in layers)
+        ):
             return False
         repeats = node.key in self.touched and prompt_around(node) is None
         return not (

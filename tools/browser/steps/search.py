@@ -10,6 +10,7 @@ from domain.errors import Stop
 from domain.outcome import Reason
 from domain.stamps import stamps_in
 from domain.visits import Visit, choose_visit
+from tools.browser.screen import THOROUGH
 from tools.browser.stage import Moment
 from tools.browser.trail import UNNAMED
 from tools.browser.walk import Walk
@@ -148,14 +149,25 @@ class SearchWalk(Walk):
         target = replayed or way_into(row, holder) or row
         for car in cars:
             stage.gate.car.note(ids_in(car.row), ours=car.row is row)
-        before = stage.view
-        await self.select_row(action, [car.row for car in cars], row, target)
+        before, moment, rows = stage.view, stage.now(), [car.row for car in cars]
+        await self.select_row(action, rows, row, target)
+        if not target.is_control and not stage.capturing and await self._did_nothing(moment):
+            other = way_into(row, holder)
+            if other and other is not target and other.is_control and len(again := stage.view.all_again([row, other])) == 2:
+                self.trail.actions.pop()
+                await self.select_row(action, stage.view.all_again(rows), *again)
         stage.listed_cars, stage.before_pick, self._visit = [car.row for car in cars], before, visits[index]
 
     def land_on(self, car: Node) -> None:
         visit = visit_on_page(car, self.job.now())
         choose_visit([visit], self.job.ticket.plate, self.job.ticket.entered_at)
         self._visit = visit
+
+    async def _did_nothing(self, since: Moment) -> bool:
+        stage = self.stage
+        if not stage.calls_since(since):
+            await stage.screen.look(THOROUGH)
+        return not stage.calls_since(since) and not stage.said_since(since)
 
     async def _pick(self, action: Action) -> None:
         async def hidden() -> Node | None:
