@@ -213,6 +213,8 @@ class Obstacles:
     ) -> bool:
         stage = self._stage
         found = openers(stage.view, topic or TOPIC[stage.gate.step], hidden, self._tried)
+        if places := [layer for layer in open_layers(stage.view) if self._is_workplace(layer)]:
+            found = [node for node in found if places[-1].holds(node)]
         labels = [stage.job.coupon.label, *stage.job.other_labels]
         # A page that has loaded anew offers the same links again, and a coupon's own button opens nothing.
         barred = [*(node.text for _, node in opened if node.text), *(labels if hidden is None else ())]

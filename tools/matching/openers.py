@@ -29,7 +29,20 @@ def openers(
     view: View, topic: re.Pattern[str], hidden: Node | None, tried: Collection[tuple[str, int]]
 ) -> list[Node]:
     """Best first. `hidden` is the wanted element, where the page already holds it out of sight."""
-    root = _hidden_root(hidden) if hidden else None
+    found = _ranked(view, topic, _hidden_root(hidden) if hidden else None, tried)
+    if found or hidden:
+        return found
+    # The way on can be an entry of a closed menu.
+    entries = (
+        n for n in view.controls if not n.visible and n.tag == "a" and topic.search(n.text) and is_harmless(n)
+    )
+    entry = next(entries, None)
+    return _ranked(view, topic, _hidden_root(entry), tried)[:2] if entry else []
+
+
+def _ranked(
+    view: View, topic: re.Pattern[str], root: Node | None, tried: Collection[tuple[str, int]]
+) -> list[Node]:
     pool = view.controls + [node for node in view.elements if node.clickable and is_heading(node)]
     if root and root.parent:
         pool += [node for node in root.parent.elements if node.end <= root.index][-1:]

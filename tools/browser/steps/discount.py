@@ -117,7 +117,8 @@ class DiscountWalk(CouponWalk):
             recorded = self.trail.prints.get(action.target)
             if recorded is None or recorded.layer:
                 return yes
-        return await super().probe(action, purpose, True)
+        found = await super().probe(action, purpose, True)
+        return found or (self._enabled_by_choice() if purpose is Purpose.APPLY and action.click else None)
 
     async def can_do_without(self, action: Action, purpose: Purpose) -> bool:
         if purpose is Purpose.APPLY:
@@ -262,6 +263,7 @@ class DiscountWalk(CouponWalk):
                 n for n in candidates(stage.view, wanted) if n.visible and self.is_eligible(n, Purpose.APPLY)
             ]
             button = winner([node for node in pool if not node.closest("nav") and not _is_tab(node)], wanted)
+            button = button or self._enabled_by_choice()
             if button is None and self._enter_submits():
                 await self.press_enter(Purpose.APPLY)
         if button:
@@ -293,6 +295,15 @@ class DiscountWalk(CouponWalk):
             elif not self._may_have_written() and not _reports(prompt):
                 found += applying or [node for node in buttons if _confirms(node, prompt, view)]
         return found[0] if len(found) == 1 else None
+
+    def _enabled_by_choice(self) -> Node | None:
+        """Whatever it says, the one button that our choice has woken is the way on."""
+        view, before = self.stage.view, self._chosen
+        woken = [
+            node for node in view.controls if before and (was := before.view.again(node)) and was.disabled
+        ]
+        usable = [node for node in woken if node.visible and self.is_eligible(node, Purpose.APPLY)]
+        return usable[0] if len(usable) == 1 and is_harmless(usable[0]) and len(usable[0].text) < 12 else None
 
     def _says_no(self) -> bool:
         stage, since = self.stage, self._chosen or self.stage.now()

@@ -153,7 +153,12 @@ class SearchWalk(Walk):
         await self.select_row(action, rows, row, target)
         if not target.is_control and not stage.capturing and await self._did_nothing(moment):
             other = way_into(row, holder)
-            if other and other is not target and other.is_control and len(again := stage.view.all_again([row, other])) == 2:
+            if (
+                other
+                and other is not target
+                and other.is_control
+                and len(again := stage.view.all_again([row, other])) == 2
+            ):
                 self.trail.actions.pop()
                 await self.select_row(action, stage.view.all_again(rows), *again)
         stage.listed_cars, stage.before_pick, self._visit = [car.row for car in cars], before, visits[index]
