@@ -69,7 +69,12 @@ _APPLIES = words(
     r"적용|등록|할인|저장|지급|발급|부여|사용|쿠폰|차감|주차권|\b(deduct\w*|apply|regist\w*|add|save|grant|issue|submit|discount|coupon|use)\b|適用|登録"
 )
 _CANCELS = words(r"취소|삭제|해제|철회|회수|초기화|탈퇴|cancel|delet|remov|revok|reset")
-_GO_ON = words(r"(정말|이대로)? (계속|진행|계속 진행|확정|처리) (하시겠습니까|할까요)\??|(are you sure|continue|proceed)\?")
+_GO_ON = words(
+    r"(정말|이대로)? (계속|진행|계속 진행|확정|처리) (하시겠습니까|할까요)\??|(are you sure|continue|proceed)\?"
+)
+_WHICH_CAR = words(
+    r"(차량?|번호)[이가을를]? (맞(습니까|나요|으)|선택하시|선택할까)|(is this|select this).{0,20}(car|vehicle)"
+)
 _AGAIN = words(r"이미|중복|한 (번|장|개) 더|추가로|다시|또 |one more|already|again|another|duplicate")
 
 
@@ -100,6 +105,11 @@ def asks_to_apply(text: str, *, repeat_is_meant: bool) -> bool:
 def undoes(text: str) -> bool:
     """The gravest of the risky questions, which not even a person's own steps may accept."""
     return bool(_CANCELS.search(_IRREVERSIBLE.sub(" ", text)) or TAKE_OVER.search(text))
+
+
+def asks_which_car(text: str) -> bool:
+    """ "Is this the car?" commits to nothing."""
+    return bool(_WHICH_CAR.search(text)) and not is_risky(text) and not _APPLIES.search(text)
 
 
 def only_asks_to_go_on(text: str) -> bool:

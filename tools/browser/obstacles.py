@@ -18,7 +18,7 @@ from tools.browser.trail import UNNAMED, Trail
 from tools.matching.controls import text_likeness
 from tools.matching.dom import Node
 from tools.matching.history import LOADING
-from tools.matching.layers import closers, declining, layer_of_cover, open_layers, prompt_around
+from tools.matching.layers import closers, declining, is_backdrop, layer_of_cover, open_layers, prompt_around
 from tools.matching.openers import openers
 from tools.matching.purpose import BACK, TOPIC
 
@@ -133,6 +133,17 @@ class Obstacles:
                 return
             except Covered as covered:
                 layer = layer_of_cover(covered.cover, node, stage.view)
+                # A screen saver, unlike a spinner, stays until it is touched.
+                stays = monotonic() > deadline - _SPINNER_SECONDS + _LAST_CHANCE_SECONDS
+                veil = next(filter(is_backdrop, covered.cover.ancestors()), None)
+                if (
+                    not layer
+                    and stays
+                    and veil
+                    and veil.key not in self._tried
+                    and not LOADING.search(veil.text)
+                ):
+                    layer = veil
             if layer and await self._close(layer):
                 continue
             if layer and escaped and not await stage.screen.changed(_LAST_CHANCE_SECONDS):
@@ -159,6 +170,8 @@ class Obstacles:
                 continue
             action = await self._trail.name(Action(click=UNNAMED, optional=True), closer)
             if await self._press_once(closer):
+                if messages.TERMS.search(text) and stage.shows_login() and stage.password_sent:
+                    raise self._blocked_by(layer)  # Saying no has logged us out.
                 self._keep_closer(action, closer, text)
                 return True
         return False

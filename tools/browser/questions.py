@@ -31,6 +31,8 @@ class Questions:
             if kind == "confirm" and self.is_ours(text):
                 self.accepted.append(self._job.generalize(text)[:MAX_QUESTION])
                 return ""
+        if kind == "confirm" and gate.step == "search" and self.is_about_our_car(text):
+            return ""
         self.decline(text)
         return None
 
@@ -49,6 +51,9 @@ class Questions:
         if self._job.mode is Mode.CAPTURE and SAYS[Purpose.APPLY].search(bare):
             return not messages.undoes(bare)
         return messages.asks_to_apply(bare, repeat_is_meant=self.repeat) or messages.only_asks_to_go_on(text)
+
+    def is_about_our_car(self, text: str) -> bool:
+        return messages.asks_which_car(text) and plates_in(text) == [self._job.ticket.plate]
 
     def is_grave(self, text: str) -> bool:
         """For a button that the baseline names: would pressing it now agree to something else?"""

@@ -61,7 +61,7 @@ class Trail:
         frame = await self.frame_for(node, action.frame)
         still = [each for each in await self.find(action.target, frame) if each.visible] == [node]
         return action.but(
-            frame=frame, **{action.verb: action.target if still else self._stage.selectors.of(node)}
+            frame=frame, **{action.verb: action.target if still else await self._selector_of(node)}
         )
 
     async def name_pick(self, action: Action, rows: list[Node], row: Node, target: Node) -> Action:
@@ -92,6 +92,12 @@ class Trail:
             target
         ]
         return action.but(pick=pick, then=action.then if same else selectors.inside(row, target), frame=frame)
+
+    async def _selector_of(self, node: Node) -> str:
+        """Playwright reads text a little differently than we do, so the page has the last word."""
+        selectors = self._stage.selectors
+        selector = selectors.of(node)
+        return selector if node in await self._stage.screen.matches(selector) else selectors.by_place(node)
 
     def kin_of(self, action: Action) -> list[Action]:
         """The baseline's actions that this one may have been repaired from, and then itself."""

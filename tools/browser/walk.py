@@ -17,7 +17,7 @@ from tools.browser.stage import Stage
 from tools.browser.trail import UNNAMED, Trail, print_key
 from tools.matching.controls import Wanted, can_be, candidates, is_unchanged, winner
 from tools.matching.dom import Node
-from tools.matching.fingerprint import hint_words, name_of
+from tools.matching.fingerprint import form_of, hint_words, name_of
 from tools.matching.keypad import find_keypad, keys_of
 from tools.matching.layers import prompt_around
 from tools.matching.openers import is_open, widget_of
@@ -26,6 +26,7 @@ from tools.matching.rows import holders_of, rows_around, way_by_selector, way_in
 
 Done = TypeVar("Done")
 _STALE_TRIES = 6
+_SUBMITS = (Purpose.SIGN_IN, Purpose.SEARCH)
 _DISPENSABLE = (Purpose.MEMO, Purpose.DATE, Purpose.QUANTITY)
 
 
@@ -102,7 +103,13 @@ class Walk:
         matched = [node for node in await self.trail.find(action.target, action.frame) if node.drawn]
         if self.stage.capturing:
             return next((node for node in matched if can_be(node, wanted)), None)
-        if same := [node for node in matched if is_unchanged(node, wanted)][:1]:
+        # A button of another form is not the one for the field that we have just had to find again.
+        form = form_of(wanted.near) if wanted.near and self.trail.repaired and purpose in _SUBMITS else None
+        if same := [
+            node
+            for node in matched
+            if is_unchanged(node, wanted) and (not form or form_of(node) in (form, None))
+        ]:
             return None if same[0].disabled and not heal else same[0]
         if not heal:
             return None
@@ -110,6 +117,8 @@ class Walk:
             return field
         matched = [node for node in await self.stage.screen.matches(action.target) if can_be(node, wanted)]
         pool = [node for node in (*candidates(self.stage.view, wanted), *matched) if node.visible]
+        if form and any(form_of(node) is form for node in pool):
+            pool = [node for node in pool if form_of(node) in (form, None)]
         best = winner([node for node in pool if self.is_eligible(node, purpose)], wanted, matched)
         # The control itself, out of sight, beats a look-alike in sight.
         return (
@@ -129,6 +138,8 @@ class Walk:
             is_hidden = (
                 await hidden() if purpose in _DISPENSABLE else await self._out_of_sight(wanted, matched)
             )
+            if purpose is Purpose.SEARCH and await self.is_next_in_sight():
+                return True
             return await self.can_do_without(action, purpose) and not (
                 is_hidden and purpose is not Purpose.APPLY
             )
@@ -170,8 +181,10 @@ class Walk:
         return self.job.fill(action.template)
 
     async def can_do_without(self, action: Action, purpose: Purpose) -> bool:
-        if purpose in (Purpose.SIGN_IN, Purpose.SEARCH):
-            return self.last_field is not None
+        if purpose in _SUBMITS:
+            return self.last_field is not None or (
+                purpose is Purpose.SEARCH and await self.is_next_in_sight()
+            )
         if purpose is Purpose.PLATE:
             return bool(find_keypad(self.stage.view))
         if action.fill:

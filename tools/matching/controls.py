@@ -193,14 +193,14 @@ def _likeness(node: Node, recorded: Fingerprint, generalize: Generalize) -> floa
     was, name = recorded.attributes, generalize(name_of(node))
     label = generalize(label_of(node)) if node.is_field or node.tag == "select" else ""
     marked = words_of(" ".join(was.get(key, "") for key in ("id", "name", "data-testid", "autocomplete")))
-    form = form_of(node)
+    form, same_call = form_of(node), overlap(recorded.hints.split(), hint_words(node))
     place = [int(part) for part in (recorded.place or "0,0").split(",")]
     return (
         # A label that became a placeholder, or the reverse, is still the same words.
         3.0 * max(text_likeness(old, new) for old in (recorded.name, recorded.label) for new in (name, label))
         + 1.5 * bool(was.get("name") and was["name"] == generalize(node.attr("name")))
         + 1.5 * overlap(marked, markup_words(node))
-        + 1.0 * overlap(recorded.hints.split(), hint_words(node))
+        + (2.5 if same_call == 1 and len(recorded.hints.split()) > 1 else same_call)
         + 0.6 * overlap(words_of(was.get("class", "")), words_of(node.attr("class")))
         + 0.4 * (node.tag == recorded.tag and node.attr("type") == was.get("type", ""))
         + 0.3 * (role_of(node) == recorded.role)
@@ -253,7 +253,12 @@ def _has_cause(node: Node, wanted: Wanted, matched: Collection[Node]) -> bool:
     """Being near is no reason to press a button where a press can spend money, or lead anywhere."""
     if wanted.purpose is Purpose.APPLY and _says_more(node, wanted):
         return False
-    if wanted.is_field or wanted.purpose in (Purpose.SIGN_IN, Purpose.SEARCH) or fit(node, wanted.purpose):
+    if wanted.is_field or fit(node, wanted.purpose):
+        return True
+    is_plain_submit = node in matched or node.type in ("submit", "image") or len(name_of(node)) < 2
+    if wanted.purpose in (Purpose.SIGN_IN, Purpose.SEARCH) and (
+        is_plain_submit or (node.tag == "button" and not node.type and form_of(node))
+    ):
         return True
     if wanted.purpose is Purpose.OTHER and node in matched:
         return True

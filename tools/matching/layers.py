@@ -68,7 +68,7 @@ def pressables(box: Node, view: View) -> list[Node]:
     return [
         node
         for node in found
-        if not node.disabled and not node.is_choice and node.drawn and not _is_backdrop(node)
+        if not node.disabled and not node.is_choice and node.drawn and not is_backdrop(node)
     ]
 
 
@@ -112,12 +112,12 @@ def closers(box: Node, view: View) -> list[Node]:
         + [
             node
             for node in (box, *box.elements, *(box.parent.elements if box.parent else ()))
-            if _is_backdrop(node)
+            if is_backdrop(node)
         ][:1]
     )
 
 
-def _is_backdrop(node: Node) -> bool:
+def is_backdrop(node: Node) -> bool:
     return node.visible and bool(node.flags & FLOATS and node.flags & REACTS) and min(node.box[2:]) > 800
 
 

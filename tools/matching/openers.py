@@ -22,7 +22,10 @@ _WIDGET = re.compile(r"select|chosen|choices|combo|dropdown|ts-wrapper", re.IGNO
 _PRESSES_ON = re.compile(r"적용|등록|저장|발급|지급|\b(apply|save|submit)\b", re.IGNORECASE)
 _ENOUGH = 2
 # As a topic: every tab is worth a try, and nothing else is.
-ANY_TAB = re.compile(r"더\s?보기|\b(show|load) more\b", re.IGNORECASE)
+ANY_TAB = re.compile(
+    r"더\s?보기|다음\s?(쪽|장|페이지)|^\W*(다음|next|2)\W*$|^[›>▶»→]$|\b(show|load) more\b|^(시간|정액|기간|무료|유료|기타|종일)\s?\w{0,3}$",
+    re.IGNORECASE,
+)
 
 
 def openers(

@@ -34,16 +34,17 @@ _BY_VALUE = {
 }
 
 YES = words(
-    r"^\W*(예|네|확인|계속|진행|좋아요|맞아요|ok(ay)?|yes|confirm|continue|proceed|go ahead|sure|はい|確認)(?![a-z])"
+    r"^\W*(예|네|확인|계속|진행|좋아요|맞아요|맞습니다|맞음|correct|ok(ay)?|yes|confirm|continue|proceed|go ahead|sure|はい|確認)(?![a-z])"
 )
 CLOSE = words(
     r"닫기|닫음|나중에|다음에|건너 뛰|그만 보|유지|연기|돌아가|뒤로|괜찮|됐어요|안 볼|웹(으로|에서)|^\W*이전|^\W*[x×✕✖╳✗]\W*$|閉じる|後で"
     r"|\b(close|dismiss|later|skip|not now|remind me|no thanks|keep|back|postpone|hide|previous|maybe)\b|일 (후|뒤)에?|개월 (후|뒤)"
 )
 BACK = words(r"뒤로|돌아가|^\W*이전|\b(back|previous)\b")
+NEXT = words(r"^\W*(다음( 단계)?|계속(하기)?|next|continue)\W*$")
 NOT_AGAIN = words(r"보지 않|열지 않|안 보|(don't|do not|never) show")
 NO = words(
-    r"^\W*(취소|아니[오요]|그만(두기|하기)?|안 할래요|no|cancel|never mind|いいえ|キャンセル)\W*$|^\W*(no|아니[오요]),|동의 (하지 않|안 )|decline|disagree"
+    r"^\W*(취소|아니[오요]|그만(두기|하기)?|안 할래요|no|cancel|never mind|いいえ|キャンセル)\W*$|^\W*(no|아니[오요]),|동의 (하지 않|안 )|^\W*안\s\w+\W*$|않(음|기|을게요|겠습니다)\W*$|^다시 (선택|입력|고르)|decline|disagree|^(don't|do not)\b"
 )
 UNDERSTOOD = words(
     r"^\W*(확인(했습니다|했어요|함| 완료)?|알겠\w*|시작\w*|다음|계속\w*|ok(ay)?|got it|understood|continue|next|confirm|done)\W*$"
@@ -70,10 +71,10 @@ SAYS: dict[Purpose, re.Pattern[str]] = {
     Purpose.DATE: words(r"입차 ?(일|날)|일자|날짜|조회일|기간|\b(date|day|dt|ymd|datepicker)\b"),
     Purpose.SIGN_IN: words(r"로그인|접속|입장|들어가|시작|ログイン|\b(log (in|on)|sign (in|on)|enter)\b"),
     Purpose.SEARCH: words(
-        r"검색|조회|찾기|찾아|検索|🔍|🔎|\b(search|find|look up|query|go|filter|srch|inquiry|magnif\w*)\b"
+        r"검색|조회|찾기|찾아|検索|🔍|🔎|^go$|\b(search|find|look up|query|filter|srch|inquiry|magnif\w*)\b"
     ),
     Purpose.APPLY: words(
-        r"적용|등록|할인|저장|지급|발급|발행|부여|사용|담기|추가|제출|확정|넣기|주기|보내|지원|선물|감면|실행|완료|適用|登録"
+        r"적용|등록|할인|저장|지급|발급|발행|부여|사용|담기|추가|제출|확정|넣기|주기|보내|드리|지원|선물|감면|실행|완료|適用|登録"
         r"|\b(apply|regist\w*|save|add|grant|issue|submit|discount|use|redeem|give|send|validate)\b"
     ),
     Purpose.DISMISS: CLOSE,
@@ -81,9 +82,9 @@ SAYS: dict[Purpose, re.Pattern[str]] = {
 # Words that fit, though other controls have them too.
 HINTS_AT: dict[Purpose, re.Pattern[str]] = {
     Purpose.PLATE: words(r"검색|조회|번호|\b(search|q|query|keyword|kw|number)\b"),
-    Purpose.SIGN_IN: words(rf"{YES.pattern}|\b(submit|go|next|start)\b"),
+    Purpose.SIGN_IN: words(rf"{YES.pattern}|\b(submit|next|start)\b"),
     Purpose.SEARCH: words(rf"{YES.pattern}|입력|\b(submit|enter|show)\b"),
-    Purpose.APPLY: words(rf"{YES.pattern}|선택|다음|\b(select|choose|next|go|run)\b"),
+    Purpose.APPLY: words(rf"{YES.pattern}|선택|다음|\b(select|choose|next|run)\b"),
     Purpose.DISMISS: words(f"{UNDERSTOOD.pattern}|{NOT_AGAIN.pattern}"),
 }
 OPENS_ROW = words(
@@ -109,7 +110,7 @@ SYNONYMS = (
 TOPIC: dict[Step, re.Pattern[str]] = {
     "login": words(rf"{SAYS[Purpose.SIGN_IN].pattern}|아이디"),
     "search": words(
-        rf"차량|입차|{SAYS[Purpose.SEARCH].pattern}|할인 (등록|적용|관리)|주차 할인|\b(cars?|vehicles?|visits?|discounts?)\b"
+        rf"차량|입차|{SAYS[Purpose.SEARCH].pattern}|할인 (등록|적용|관리)|주차 (요금 )?(할인|감면|지원)|\b(cars?|vehicles?|visits?|discounts?)\b"
     ),
     "discount": words(rf"{COUPONS.pattern}|^\W*(편집|수정|edit|modify)\W*$"),
     "check": HISTORY,

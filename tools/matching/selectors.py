@@ -48,6 +48,9 @@ class Selectors:
                 return f"{anchor} {inner}"
         if worded := self._by_text(node, everything):
             return worded
+        return self.by_place(node)
+
+    def by_place(self, node: Node) -> str:
         if not node.parent or node.tag == "body":
             return node.tag
         kin = [each for each in node.parent.elements if each.tag == node.tag]
@@ -116,11 +119,22 @@ class Selectors:
                 yield _Part(f"{node.tag}[{name}={quoted}]", _having(node.tag, name, value))
 
     def _by_text(self, node: Node, among: Sequence[Node]) -> str | None:
-        text = node.text
-        if not (node.is_control or node.is_button) or node.caption or not self._is_wording(text):
+        pieces = [each for each in node.subtree() if not each.tag and each.text]
+        if (
+            not (node.is_control or node.is_button)
+            or len(pieces) != 1
+            or not self._is_wording(text := pieces[0].text)
+        ):
             return None
+        # A div's ancestors are divs that have its text too, so there the text must be its own.
+        is_own = pieces[0].parent is node
+        kind = "text-is" if is_own and node.tag not in ("a", "button") else "has-text"
         same = [each for each in among if each.tag == node.tag and text.casefold() in each.text.casefold()]
-        selector = f"{node.tag}:has-text({json.dumps(text, ensure_ascii=False)})"
+        if kind == "text-is":
+            same = [
+                each for each in same if any(child.text == text for child in each.children if not child.tag)
+            ]
+        selector = f"{node.tag}:{kind}({json.dumps(text, ensure_ascii=False)})"
         if len(same) == 1:
             return selector
         return f"{selector}:visible" if [each for each in same if each.visible] == [node] else None

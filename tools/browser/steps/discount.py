@@ -18,7 +18,7 @@ from tools.matching.controls import candidates, fit, is_unchanged, winner
 from tools.matching.dom import CHECKED, Node, View
 from tools.matching.fingerprint import form_of, label_of, name_of
 from tools.matching.layers import asks, closers, declining, open_layers, pressables, prompt_around
-from tools.matching.purpose import BACK, SAYS, YES, Purpose, chooses_coupon, says_only
+from tools.matching.purpose import BACK, NEXT, SAYS, YES, Purpose, chooses_coupon, says_only
 from tools.matching.rows import ids_in, innermost, is_harmless
 from tools.portal import Answer
 
@@ -113,6 +113,11 @@ class DiscountWalk(CouponWalk):
         matched = [node for node in await self.trail.find(action.target, action.frame) if node.drawn]
         if any(is_unchanged(node, self.wanted(action, purpose)) for node in matched):
             return await super().probe(action, purpose, True)  # It is there, and disabled.
+        for node in matched if purpose is Purpose.APPLY else ():
+            # The same button, in our own question, in words that we do not know.
+            prompt = prompt_around(node)
+            if prompt and asks(prompt.prose) and self._is_only_yes(node, prompt):
+                return node
         if purpose is Purpose.APPLY and action.click and (yes := self._yes_to_our_question()):
             recorded = self.trail.prints.get(action.target)
             if recorded is None or recorded.layer:
@@ -263,7 +268,7 @@ class DiscountWalk(CouponWalk):
                 n for n in candidates(stage.view, wanted) if n.visible and self.is_eligible(n, Purpose.APPLY)
             ]
             button = winner([node for node in pool if not node.closest("nav") and not _is_tab(node)], wanted)
-            button = button or self._enabled_by_choice()
+            button = button or self._enabled_by_choice() or self._next_page()
             if button is None and self._enter_submits():
                 await self.press_enter(Purpose.APPLY)
         if button:
@@ -296,6 +301,14 @@ class DiscountWalk(CouponWalk):
                 found += applying or [node for node in buttons if _confirms(node, prompt, view)]
         return found[0] if len(found) == 1 else None
 
+    def _is_only_yes(self, node: Node, prompt: Node) -> bool:
+        others = [each for each in pressables(prompt, self.stage.view) if each is not node]
+        rivals = any(
+            YES.search(each.text) or fit(each, Purpose.APPLY) == 1 for each in others if not declining(each)
+        )
+        is_short = len(node.text) < 8 and is_harmless(node) and not declining(node)
+        return is_short and not rivals and self.stage.questions.is_ours(prompt.prose)
+
     def _enabled_by_choice(self) -> Node | None:
         """Whatever it says, the one button that our choice has woken is the way on."""
         view, before = self.stage.view, self._chosen
@@ -304,6 +317,16 @@ class DiscountWalk(CouponWalk):
         ]
         usable = [node for node in woken if node.visible and self.is_eligible(node, Purpose.APPLY)]
         return usable[0] if len(usable) == 1 and is_harmless(usable[0]) and len(usable[0].text) < 12 else None
+
+    def _next_page(self) -> Node | None:
+        """A step that has come between the choice and the question."""
+        view, before = self.stage.view, self._chosen
+        new = [node for node in view.controls if before and node.visible and not before.view.showed(node)]
+        onward = [node for node in new if NEXT.search(node.text) and not node.disabled]
+        is_harmless_step = before is not None and not any(
+            map(messages.is_risky, self.stage.said_since(before))
+        )
+        return onward[0] if len(onward) == 1 and is_harmless_step else None
 
     def _says_no(self) -> bool:
         stage, since = self.stage, self._chosen or self.stage.now()

@@ -26,8 +26,8 @@ from tools.matching.controls import fit
 from tools.matching.coupons import find_offers
 from tools.matching.dom import Node
 from tools.matching.keypad import find_keypad
-from tools.matching.layers import open_layers
-from tools.matching.purpose import Purpose, chooses_car
+from tools.matching.layers import open_layers, prompt_around
+from tools.matching.purpose import YES, Purpose, chooses_car
 from tools.matching.rows import ids_in, innermost, is_marked_row, way_into
 
 _DATE = re.compile(r"(?P<Y>20\d\d)(\D{0,2})(\d\d)(\D{0,2})(\d\d)(\D?)|(\d\d)([./-])(\d\d)[./-](20\d\d)")
@@ -161,12 +161,23 @@ class SearchWalk(Walk):
             ):
                 self.trail.actions.pop()
                 await self.select_row(action, stage.view.all_again(rows), *again)
+        await self._say_that_it_is_our_car(moment)
         stage.listed_cars, stage.before_pick, self._visit = [car.row for car in cars], before, visits[index]
 
     def land_on(self, car: Node) -> None:
         visit = visit_on_page(car, self.job.now())
         choose_visit([visit], self.job.ticket.plate, self.job.ticket.entered_at)
         self._visit = visit
+
+    async def _say_that_it_is_our_car(self, since: Moment) -> None:
+        stage = self.stage
+        if self.left[1:] or stage.capturing or not any(map(messages.asks_which_car, stage.said_since(since))):
+            return None
+        for node in stage.view.controls:
+            prompt = prompt_around(node) if node.visible and YES.search(node.text) else None
+            if prompt and stage.questions.is_about_our_car(prompt.prose):
+                await self.act(Action(click=UNNAMED), node, Purpose.OTHER, added=True)
+                return
 
     async def _did_nothing(self, since: Moment) -> bool:
         stage = self.stage
