@@ -65,7 +65,7 @@ def restore(settings: Settings, file: Path, *, actor: str) -> int:
 def _restore(reading: Connection, writing: Connection, actor: str) -> int:
     if writing.scalar(select(tickets.c.ticket_id).limit(1)):
         raise BadInput("The database holds tickets. Restore into a new PARKMEND_HOME or an empty database.")
-    for table in reversed(_all_tables()):
+    for table in reversed(all_tables()):
         writing.execute(delete(table))
     count = _copy(reading, writing)
     writing.execute(delete(workers))
@@ -73,7 +73,7 @@ def _restore(reading: Connection, writing: Connection, actor: str) -> int:
     # What was about to be sent at the backup's moment probably was sent.
     writing.execute(update(intents).filter_by(state=IntentState.OPEN).values(state=IntentState.SENT))
     if writing.dialect.name == "postgresql":
-        for table in _all_tables():
+        for table in all_tables():
             if (serial := table.autoincrement_column) is not None:
                 sequence = func.pg_get_serial_sequence(literal(table.name), literal(serial.name))
                 writing.execute(select(func.setval(sequence, func.max(serial))))
@@ -100,7 +100,7 @@ def _open_file(settings: Settings, file: Path) -> Database:
     return Database(settings.model_copy(update={"database_url": SecretStr(url)}))
 
 
-def _all_tables() -> list[Table]:
+def all_tables() -> list[Table]:
     for module in pkgutil.iter_modules(app.store.__path__):
         if module.name.endswith("tables"):
             importlib.import_module(f"app.store.{module.name}")
@@ -108,7 +108,7 @@ def _all_tables() -> list[Table]:
 
 
 def _copy(reading: Connection, writing: Connection) -> int:
-    for table in _all_tables():
+    for table in all_tables():
         for rows in (
             reading.execute(select(table).execution_options(yield_per=_CHUNK)).mappings().partitions()
         ):
