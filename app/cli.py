@@ -1,16 +1,30 @@
 """The `parkmend` command. Commands import what they need when they run, so that `--help` is quick."""
 
 import importlib
-import pkgutil
 import sys
 
-import app.commands
 from app.commands import cli
+
+# Importing a module adds its commands, and `--help` lists them in this order.
+COMMAND_MODULES = (
+    "demo",
+    "recover",
+    "service",
+    "patrol",
+    "doctor",
+    "drill",
+    "eval",
+    "backup",
+    "onboarding",
+    "capture",
+    "load",
+    "operator",
+)
+for name in COMMAND_MODULES:
+    importlib.import_module(f"app.commands.{name}")
 
 
 def main() -> None:
-    for module in pkgutil.iter_modules(app.commands.__path__):
-        importlib.import_module(f"app.commands.{module.name}")
     try:
         cli()
     except Exception as error:

@@ -4,9 +4,7 @@ Every `parkmend` line of every `sh` block must parse. The blocks fenced as `sh r
 page in one shell, in a folder that holds the example baselines, with the Grid practice portal up.
 """
 
-import importlib
 import os
-import pkgutil
 import re
 import shlex
 import subprocess
@@ -16,7 +14,7 @@ from pathlib import Path
 import pytest
 import typer
 
-import app.commands
+from app.cli import COMMAND_MODULES, cli
 from baselines.files import parse_baseline
 from sandbox.demo.examples import FOLDER
 from sandbox.demo.practice import PORTS, practice_portal
@@ -42,16 +40,18 @@ def lines(page, program):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(lines(page, "parkmend"))])
 def test_every_command_and_option_that_a_page_shows_exists(page):
-    for module in pkgutil.iter_modules(app.commands.__path__):
-        importlib.import_module(f"app.commands.{module.name}")
     for words in lines(page, "parkmend"):
-        command = typer.main.get_command(app.commands.cli)
+        command = typer.main.get_command(cli)
         while hasattr(command, "commands") and words != ["--help"]:
             assert words[0] in command.commands, f"{page}: no command {words[0]}"
             command = command.commands[words.pop(0)]
         command.make_context(
             page, [word for word in words if word != "--help"], resilient_parsing="--help" in words
         )
+
+
+def test_the_command_line_names_every_command_module():
+    assert sorted(COMMAND_MODULES) == sorted(path.stem for path in ROOT.glob("app/commands/[!_]*.py"))
 
 
 def test_every_make_target_that_a_page_shows_exists():
