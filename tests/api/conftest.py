@@ -1,4 +1,11 @@
-"""`site` runs a test on every path in PATHS, and on the families that its `families` mark names."""
+"""`site` runs a test on both paths, and on the families that its `families` mark names.
+
+A browser is slow, so that path gets one of the families, chosen by the test's name. With EVERY_FAMILY=1 in the
+environment it gets them all.
+"""
+
+import os
+import zlib
 
 import pytest
 
@@ -6,7 +13,6 @@ from sandbox.portals import FAMILIES
 from sandbox.portals.api_baselines import API_CALLS
 from tests.api.site import open_site
 
-PATHS = ("api",)
 # One that answers in JSON and one that draws pages.
 USUAL_FAMILIES = ("grid", "classic")
 
@@ -20,8 +26,12 @@ def pytest_generate_tests(metafunc):
     if "site" in metafunc.fixturenames:
         mark = metafunc.definition.get_closest_marker("families")
         families = (mark.args or tuple(FAMILIES)) if mark else USUAL_FAMILIES
-        paths = ("api",) if metafunc.definition.get_closest_marker("api_only") else PATHS
-        cases = [(p, f) for p in paths for f in families if p != "api" or FAMILIES[f] in API_CALLS]
+        cases = [("api", family) for family in families if FAMILIES[family] in API_CALLS]
+        if not metafunc.definition.get_closest_marker("api_only"):
+            one = families[zlib.crc32(metafunc.definition.name.encode()) % len(families)]
+            cases += [
+                ("browser", family) for family in (families if os.environ.get("EVERY_FAMILY") else [one])
+            ]
         metafunc.parametrize("site", cases, indirect=True, ids="-".join)
 
 

@@ -53,7 +53,14 @@ class Hands:
             raise Stale
 
     async def fill(self, node: Node, text: str, *, secret: bool = False) -> None:
-        await self._then_look(await self._screen.tell(node, "fill", text=text, secret=secret))
+        screen = self._screen
+        arrivals, details = screen.session.wire.arrivals, screen.standing_of(node)
+        done = await screen.tell(node, "fill", text=text, secret=secret, **details)
+        if done == "same" and arrivals == screen.session.wire.arrivals and not screen.session.wire.busy:
+            node.data = "*" if secret else text
+        else:
+            # Typing that loads another page takes its answer with it.
+            await self._then_look(done or arrivals != screen.session.wire.arrivals)
 
     async def choose(self, option: Node) -> None:
         # A change that navigates takes the answer with it, so the look decides whether it was made.

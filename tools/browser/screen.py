@@ -23,6 +23,7 @@ Query = tuple[str, str | None]
 _SETTLE_SECONDS = 30
 _FRAME_SECONDS = 20
 _MAX_ROUNDS = 12
+_MAX_QUERIES = 60
 
 
 class Screen:
@@ -32,7 +33,11 @@ class Screen:
         self.view = View([])
         self.timers: dict[str, float] = {}  # Those that were still pending, with their delays.
         self.missed = False  # The last click was swallowed, because the page moved under it.
-        self._queries = list(dict.fromkeys(queries))
+        self._queries = (
+            session.queries
+        )  # Kept, so that those which the last ticket came to ask are ready too.
+        self._queries += [query for query in dict.fromkeys(queries) if query not in self._queries]
+        del self._queries[:-_MAX_QUERIES]
         self._frames: dict[Pane, Frame] = {}
         self._changes: dict[Pane, int] = {}
         self._answers: dict[tuple[Pane, Query], list[int] | None] = {}
@@ -104,7 +109,7 @@ class Screen:
         for pane, frame in self._frames.items():
             ids = self._answers.get((pane, query))
             if ids is None:
-                ids = self._answers[pane, query] = await self._ask_playwright(frame, selector, inner)
+                ids = self._answers[pane, query] = await self._ask_page(frame, selector, inner)
             found += [pane.by_id[each] for each in ids if each in pane.by_id]
         return list(dict.fromkeys(found))
 
@@ -116,6 +121,11 @@ class Screen:
         except (PlaywrightError, KeyError):
             self._require_alive()
             return None
+
+    def standing_of(self, node: Node) -> dict[str, Any]:
+        """What the page needs to tell whether it has changed since the last look."""
+        options = {"patience": BRISK, "idle": list(self.session.idle_timers), "background": 0, "stay": False}
+        return {"since": self._changes.get(node.pane), "options": options}
 
     def frame_of(self, node: Node) -> Frame:
         return {pane.document: frame for pane, frame in self._frames.items()}[node.pane.document]
@@ -179,10 +189,14 @@ class Screen:
             self._hosts[frame] = await element.evaluate("element => window.__parkmend?.idOf(element)")
         return self._hosts[frame]
 
-    async def _ask_playwright(self, frame: Frame, selector: str, inner: str | None) -> list[int]:
+    async def _ask_page(self, frame: Frame, selector: str, inner: str | None) -> list[int]:
         locator = frame.locator(selector).locator(inner) if inner else frame.locator(selector)
         try:
-            ids: list[int] = await locator.evaluate_all("all => all.map(each => __parkmend.idOf(each))")
+            ids: list[int] | None = await frame.evaluate(
+                f"__parkmend.matching({json.dumps([selector, inner])})"
+            )
+            if ids is None:
+                ids = await locator.evaluate_all("all => all.map(each => __parkmend.idOf(each))")
         except PlaywrightError:
             return []  # A malformed selector matches nothing.
-        return ids
+        return ids or []

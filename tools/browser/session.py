@@ -37,6 +37,7 @@ class Session:
         self.dialog_policy: DialogPolicy = decline
         self.broken = False
         self.tickets = 0
+        self.queries: list[tuple[str, str | None]] = []
         self.resting: Rest | None = None
         self.windows_due = 0  # Announced by a page, less those that have come.
         context.on("page", self._on_window)

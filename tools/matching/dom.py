@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from domain.labels import PIECE, tidy
+from domain.messages import QUESTION
 from domain.plate import plain
 
 # The flags of tools/browser/page/snapshot.js.
@@ -203,6 +204,14 @@ class Pane:
     def by_name(self) -> dict[str, Node]:
         """By the `id` attribute."""
         return {node.attrs["id"]: node for node in reversed(self.nodes) if "id" in node.attrs}
+
+    @cached_property
+    def questions(self) -> list[Node]:
+        return [
+            node
+            for node in self.nodes
+            if not node.tag and node.flags & VISIBLE and QUESTION.search(node.data)
+        ]
 
     @cached_property
     def labels(self) -> dict[str, Node]:

@@ -26,9 +26,11 @@ def prompt_around(control: Node) -> Node | None:
     for node in list(control.ancestors())[1:]:
         if node.end - node.index > _MAX_PROMPT_NODES:
             break
-        prose = node.prose
         layered = is_dialog(node) or (node.flags & FLOATS and not _holds_work(node))
-        if prose and (layered or (len(prose) < 300 and asks(prose) and not _holds_work(node))):
+        if layered and node.prose:
+            return node
+        may_ask = any(map(node.holds, control.pane.questions))
+        if may_ask and len(node.prose) < 300 and asks(node.prose) and not _holds_work(node):
             return node
     return None
 

@@ -19,8 +19,11 @@ from sandbox.portals import FAMILIES, Portal
 from sandbox.portals.api_baselines import api_baseline
 
 LATENCIES = (0.0, 0.05)
-# Whether each loads a whole page for every step.
-_FAMILIES = {"grid": False, "classic": True, "token": False}
+_FAMILIES = {
+    "grid": careful_script.Calls("/list", "/detail", "/save"),
+    "classic": careful_script.Calls(),
+    "token": careful_script.Calls("/parkings", r"/discounts\?", "/discounts$"),
+}
 Contender = Callable[[Portal, list[str]], float]
 
 
@@ -48,10 +51,10 @@ def one_more_ticket(scale: float) -> None:
     print(
         "One more ticket: ms, and the ratio to the careful script (target 1.0); MCP's to parkmend (target 5)"
     )
-    for family, full_pages in _FAMILIES.items():
+    for family, calls in _FAMILIES.items():
         for latency in LATENCIES:
             timed = partial(_timed, family=family, latency=latency, cars=int(30 * scale))
-            script = timed(partial(careful_script.seconds_a_ticket, full_pages=full_pages))
+            script = timed(partial(careful_script.seconds_a_ticket, calls=calls))
             ours = {
                 "recover": timed(parkmend.through_recover),
                 "repaired": timed(partial(parkmend.through_recover, change="ids_renamed")),
@@ -87,7 +90,7 @@ def api_path(scale: float) -> None:
 def outage(scale: float) -> None:
     """The script gets a healthy site and no logins. parkmend gets 20 changed ones, and a cold start."""
     each = max(int(50 * scale), 2)
-    script = _timed(partial(careful_script.seconds_a_ticket, full_pages=False), "grid", 0.05, each)
+    script = _timed(partial(careful_script.seconds_a_ticket, calls=_FAMILIES["grid"]), "grid", 0.05, each)
     with Workspace() as workspace, ExitStack() as stack:
         tickets = []
         for site in (f"lot{number}" for number in range(20)):

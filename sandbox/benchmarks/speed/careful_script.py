@@ -4,10 +4,11 @@ It keeps its session, matches the whole plate and label, reads before it writes,
 waits for replies and never sleeps, and it goes back to the home page only if the search form is out of sight.
 """
 
+import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from playwright.sync_api import Page
 
@@ -15,14 +16,22 @@ from sandbox.benchmarks.plain_script import Script, open_browser
 from sandbox.portals import Portal
 
 
-def seconds_a_ticket(portal: Portal, plates: list[str], *, full_pages: bool) -> float:
+class Calls(NamedTuple):
+    """The addresses whose replies the script waits for. Where they are empty, it waits for the next page."""
+
+    search: str = ""
+    car: str = ""
+    write: str = ""
+
+
+def seconds_a_ticket(portal: Portal, plates: list[str], *, calls: Calls) -> float:
     """The login and the first ticket are not counted."""
     baseline = portal.baseline("acme", "tower")
     values = {**portal.account(), "coupon": portal.lot.coupon(portal.COUPON).label, "quantity": "1"}
     with open_browser() as browser:
         page = browser.new_page()
         page.on("dialog", lambda dialog: dialog.accept())
-        script = _Careful(Script(page, portal.url, values, baseline["steps"]), page, full_pages)
+        script = _Careful(Script(page, portal.url, values, baseline["steps"]), page, calls)
         script.log_in()
         script.serve(plates[0])
         began = time.perf_counter()
@@ -32,10 +41,10 @@ def seconds_a_ticket(portal: Portal, plates: list[str], *, full_pages: bool) -> 
 
 
 class _Careful:
-    def __init__(self, script: Script, page: Page, full_pages: bool) -> None:
+    def __init__(self, script: Script, page: Page, calls: Calls) -> None:
         self._script = script
         self._page = page
-        self._full_pages = full_pages
+        self._calls = calls
         self._home = ""
 
     def log_in(self) -> None:
@@ -49,7 +58,7 @@ class _Careful:
         self._script.values |= {"plate": plate, "plate_last4": plate[-4:], "ticket_id": f"T-{plate[-4:]}"}
         if self._count() == 0:
             for action in self._script.steps["discount"]:
-                self._act(action, asks_server=action.get("commits", False))
+                self._act(action, self._calls.write if action.get("commits") else None)
             assert self._count() == 1
 
     def _count(self) -> int:
@@ -57,23 +66,28 @@ class _Careful:
         if not page.locator(steps["search"][0]["fill"]).is_visible():
             page.goto(self._home)
         for action in steps["search"]:
-            self._act(action, asks_server="fill" not in action)
+            self._act(
+                action,
+                None if "fill" in action else self._calls.car if "pick" in action else self._calls.search,
+            )
         page.locator(steps["check"]["car"], has_text=values["plate"]).wait_for()
         rows = page.locator(steps["check"]["applied"]).all_inner_texts()
         return sum({values["coupon"], values["username"]} <= set(row.split()) for row in rows)
 
-    def _act(self, action: Mapping[str, Any], *, asks_server: bool) -> None:
-        if not asks_server:
+    def _act(self, action: Mapping[str, Any], call: str | None) -> None:
+        if call is None:
             self._script.act(action)
             return
-        with self._reply(is_write=action.get("commits", False)):
+        with self._reply(call):
             self._script.act(action)
 
     @contextmanager
-    def _reply(self, *, is_write: bool) -> Iterator[None]:
-        if self._full_pages:
+    def _reply(self, call: str) -> Iterator[None]:
+        if not call:
             with self._page.expect_navigation(wait_until="domcontentloaded"):
                 yield
             return
-        with self._page.expect_response(lambda reply: not (is_write and "validate" in reply.url)):
+        # The write's own refresh can still be on its way, so a reply counts only for the call that is meant.
+        with self._page.expect_response(lambda reply: re.search(call, reply.url) is not None) as reply:
             yield
+        reply.value.finished()

@@ -93,7 +93,8 @@ function focus(target) {
   return element?.getRootNode().activeElement === element;
 }
 
-function fill({ text, secret, ...target }) {
+// "same" spares the caller a look: nothing but the field's value has changed.
+async function fill({ text, secret, since, options, ...target }) {
   const element = live(target);
   if (!element || (secret && element.type !== "password")) return false;
   const typed = !element.readOnly && !/^(date|datetime-local|time|month)$/.test(element.type) && focus(target);
@@ -107,7 +108,7 @@ function fill({ text, secret, ...target }) {
   }
   // Some pages enable their button on a key, which typing by command does not press.
   element.dispatchEvent(new KeyboardEvent("keyup", { bubbles: true, key: "Unidentified" }));
-  return true;
+  return (await settle(options)) && changes === since && !leaving ? "same" : true;
 }
 
 function choose(target) {
@@ -131,5 +132,5 @@ function veil({ ids: veiled }) {
 }
 
 Object.defineProperty(window, "__parkmend", {
-  value: Object.freeze({ look, changed, idOf, aim, through, focus, fill, choose, activate, veil }),
+  value: Object.freeze({ look, changed, matching, idOf, aim, through, focus, fill, choose, activate, veil }),
 });

@@ -172,7 +172,7 @@ class SearchWalk(Walk):
     async def _say_that_it_is_our_car(self, since: Moment) -> None:
         stage = self.stage
         if self.left[1:] or stage.capturing or not any(map(messages.asks_which_car, stage.said_since(since))):
-            return None
+            return
         for node in stage.view.controls:
             prompt = prompt_around(node) if node.visible and YES.search(node.text) else None
             if prompt and stage.questions.is_about_our_car(prompt.prose):
