@@ -86,8 +86,8 @@ async def _attempt(workshop: Workshop, ticket: Ticket) -> Result:
             raise
         except Exception as error:
             job.note("own_fault", f"{type(error).__name__}: {error}")
-            stop = Stop(Reason.AGENT_FAULT, f"parkmend itself failed ({type(error).__name__}).")
-            return await database.write(_keep_fault, job, stop, concluded=ledger.concluded)
+            fault = Stop(Reason.AGENT_FAULT, f"parkmend itself failed ({type(error).__name__}).")
+            return await database.write(_keep_fault, job, fault, concluded=ledger.concluded)
         finally:
             workshop.on_walked(job)
 

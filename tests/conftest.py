@@ -12,8 +12,11 @@ def no_outside_settings():
     """A developer's own keys and addresses must not send a test beyond loopback."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(
-                ("PARKMEND_", "GOOGLE_", "GEMINI_", "OPENAI_", "DD_", "LANGSMITH_", "LANGCHAIN_")
-            ) and name != "PARKMEND_BROWSER":
+            if (
+                name.startswith(
+                    ("PARKMEND_", "GOOGLE_", "GEMINI_", "OPENAI_", "DD_", "LANGSMITH_", "LANGCHAIN_")
+                )
+                and name != "PARKMEND_BROWSER"
+            ):
                 patch.delenv(name)
         yield

@@ -94,4 +94,9 @@ def _unescaped(text: str) -> str:
     """Hangul as an address or JSON carries it, so that a plate in it can be seen."""
     if not text.startswith("%"):
         return text.lower().encode().decode("unicode_escape")
-    return unquote(text, "cp949" if "\ufffd" in unquote(text) else "utf-8")
+    return unquote(text, "utf-8" if _is_wide(unquote(text)) else "cp949")
+
+
+def _is_wide(text: str) -> bool:
+    """Two bytes of EUC-KR can happen to be valid UTF-8, but never for a letter of three bytes."""
+    return all(letter >= "\u0800" and letter != "\ufffd" for letter in text)

@@ -29,7 +29,7 @@ from sandbox.portals.api_baselines import API_CALLS, api_baseline
 _PARTS = {
     "tuned": "sandbox.portals",
     "api": "sandbox.portals",
-    "untuned": "sandbox.unseen",
+    "untuned": "sandbox.untuned",
     "quiet": "sandbox.portals",
 }
 _SITE = "lot"

@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import importlib
 import json
+import random
 import statistics
 import sys
 import time
@@ -22,8 +23,9 @@ from sandbox.benchmarks.cases import PLATE, Case, Verdict, cases_of
 from sandbox.benchmarks.plain_script import open_browser, run_script
 from sandbox.benchmarks.product import Json, ProductError, Workspace, ticket
 
-# The healer was mended after its first runs on `unseen` and `held_out`, so they count as tuned.
-_PARTS = {"tuned": ("sandbox.portals", "sandbox.unseen", "sandbox.held_out"), "untuned": ("sandbox.blind",)}
+# The healer was mended after its first run on each trial set, so they count as tuned.
+_TRIALS = ("sandbox.first_trial", "sandbox.second_trial", "sandbox.third_trial")
+_PARTS = {"tuned": ("sandbox.portals", *_TRIALS), "untuned": ("sandbox.untuned",)}
 _SITE = "lot"
 _SECONDS_PER_CASE = 60
 _SCRIPT_BROWSERS = 3  # a broken script mostly waits for its timeout
@@ -62,7 +64,7 @@ class Trial:
         }
 
 
-def run_product(cases: Sequence[Case], model: str) -> list[tuple[Json, Verdict]]:
+def run_product(cases: Sequence[Case], model: str, *, in_turn: bool = False) -> list[tuple[Json, Verdict]]:
     """One family's cases in one process: each is its own vendor, so no repair helps another case."""
     with Workspace({"PARKMEND_MODEL": model}) as workspace, ExitStack() as stack:
         portals = [stack.enter_context(case.portal()) for case in cases]
@@ -73,7 +75,10 @@ def run_product(cases: Sequence[Case], model: str) -> list[tuple[Json, Verdict]]
                 captured = workspace.capture("captured", _SITE)
             for each, portal in zip(tickets, portals, strict=True):
                 workspace.add(each["vendor"], _SITE, portal, captured)
-            results = workspace.recover(tickets, timeout=120 + _SECONDS_PER_CASE * len(cases))
+            runs = [[each] for each in tickets] if in_turn else [tickets]
+            results = [
+                r for run in runs for r in workspace.recover(run, timeout=120 + _SECONDS_PER_CASE * len(run))
+            ]
         except ProductError as error:
             # A family that cannot be captured or run counts against parkmend instead of ending the benchmark.
             print(error, file=sys.stderr)
@@ -114,20 +119,18 @@ def _score(judged: Sequence[tuple[Case, Verdict]]) -> Json:
     }
 
 
-def _extra_seconds(trials: Sequence[Trial]) -> Json | None:
-    recovered = [trial for trial in trials if trial.verdict.recovered]
-    # The faster control, because a process's first ticket also pays for starting the browser.
-    controls = sorted((t for t in recovered if not t.case.changed), key=lambda t: -t.result["seconds"])
-    healthy = {trial.case.family: trial.result["seconds"] for trial in controls}
-    extra = [
-        t.result["seconds"] - healthy[t.case.family]
-        for t in recovered
-        if t.case.changed and t.case.family in healthy
-    ]
-    return {"median": round(statistics.median(extra), 2), "max": round(max(extra), 2)} if extra else None
+def time_repairs(trials: Sequence[Trial], count: int) -> list[float]:
+    """How much longer than a healthy one a repaired ticket takes, proposal included, each in a process of its own."""
+    healthy = trials[0].case
+    repaired = [t.case for t in trials if t.verdict.recovered and t.diagnosis == "page_changed"]
+    sample = random.Random(healthy.family).sample(repaired, min(count, len(repaired)))
+    if not sample:
+        return []
+    first, *rest = (result["seconds"] for result, _ in run_product([healthy, *sample], "none", in_turn=True))
+    return [seconds - first for seconds in rest]
 
 
-def summarise(trials: Sequence[Trial]) -> Json:
+def summarise(trials: Sequence[Trial], extra: Sequence[float] = ()) -> Json:
     """Shares are [count, out of]."""
     scripted = [(trial.case, trial.script) for trial in trials if trial.script]
     # Some changes leave a selector script working, so the share among the rest is the harder figure.
@@ -138,7 +141,9 @@ def summarise(trials: Sequence[Trial]) -> Json:
         "recovered_where_script_broke": [sum(trial.verdict.recovered for trial in broken), len(broken)],
         "right_outcome": [sum(trial.right_outcome for trial in trials), len(trials)],
         "right_diagnosis": [sum(trial.right_diagnosis for trial in trials), len(trials)],
-        "extra_seconds": _extra_seconds(trials),
+        "extra_seconds": {"median": round(statistics.median(extra), 2), "max": round(max(extra), 2)}
+        if extra
+        else None,
         "model_calls": sum(trial.result.get("model_calls", 0) for trial in trials),
     }
     return {
@@ -187,6 +192,7 @@ def _options(arguments: Sequence[str] | None) -> argparse.Namespace:
     )
     parser.add_argument("--faults", action="store_true", help="also run every fault")
     parser.add_argument("--combinations", type=int, default=6, help="random mixes for each family")
+    parser.add_argument("--timed", type=int, default=3, help="repairs to time for each family")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--model", default="none", help="PARKMEND_MODEL for the run")
     parser.add_argument("--no-script", action="store_true", help="skip the plain script")
@@ -221,6 +227,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     summaries = {}
     for part, families in plan.items():
         trials: list[Trial] = []
+        extra: list[float] = []
         for cases in families:
             print(f"{cases[0].family}: {len(cases)} cases", file=sys.stderr)
             ours = run_product(cases, options.model)
@@ -228,8 +235,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             trials += [
                 Trial(case, *own, script) for case, own, script in zip(cases, ours, scripts, strict=True)
             ]
+            extra += time_repairs(trials[-len(cases) :], options.timed)
         if trials:
-            summaries[part] = summarise(trials)
+            summaries[part] = summarise(trials, extra)
             if not options.json:
                 print_summary(part, summaries[part])
     if options.json:

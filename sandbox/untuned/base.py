@@ -7,8 +7,8 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader
 
-from sandbox.blind.base import BlindPortal
 from sandbox.portals import HarmKind, Request, Response, Route, Stage, noise_html
+from sandbox.third_trial.base import BlindPortal
 
 _PAGES = Environment(loader=FileSystemLoader(Path(__file__).parent / "pages"), autoescape=True)
 

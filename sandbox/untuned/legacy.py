@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from sandbox.blind.base import blocks, breaks, replays
 from sandbox.portals import HarmKind, Request, Response, Route, Stage, Visit
+from sandbox.third_trial.base import blocks, breaks, replays
 from sandbox.untuned.base import UntunedPortal
 
 

@@ -11,6 +11,7 @@ from domain.errors import Stop
 from domain.labels import showing
 from domain.outcome import Reason
 from tools.browser.hands import Stale
+from tools.browser.keypad import KeypadEntry
 from tools.browser.obstacles import Obstacles
 from tools.browser.screen import THOROUGH
 from tools.browser.stage import Stage
@@ -18,7 +19,7 @@ from tools.browser.trail import UNNAMED, Trail, print_key
 from tools.matching.controls import Wanted, can_be, candidates, is_unchanged, winner
 from tools.matching.dom import Node
 from tools.matching.fingerprint import form_of, hint_words, name_of
-from tools.matching.keypad import find_keypad, keys_of
+from tools.matching.keypad import find_keypad
 from tools.matching.layers import prompt_around
 from tools.matching.openers import is_open, widget_of
 from tools.matching.purpose import Purpose, purposes_of
@@ -73,7 +74,7 @@ class Walk:
         elif action.optional:
             await self._perform_if_there(action, purpose)
         elif action.keypad:
-            await self._use_keypad(action, purpose)
+            await KeypadEntry(self, action, purpose).enter()
         elif action.showing:
             await self._choose(action)
         elif node := await self.locate(action, purpose):
@@ -154,7 +155,7 @@ class Walk:
         if not action.click:
             node = await self.obstacles.uncover(node)
         if action.fill and "readonly" in node.attrs and purpose is Purpose.PLATE and find_keypad(stage.view):
-            return await self._use_keypad(action, purpose)
+            return await KeypadEntry(self, action, purpose).enter()
         named = await self.trail.name(action, node)
         if action.fill:
             await stage.hands.fill(node, self.text_for(action, node), secret=purpose is Purpose.PASSWORD)
@@ -211,7 +212,7 @@ class Walk:
         if self.stage.capturing or not await self.can_do_without(action, purpose):
             raise self.missing(action)
         if purpose is Purpose.PLATE:
-            await self._use_keypad(action, purpose)
+            await KeypadEntry(self, action, purpose).enter()
         elif purpose is Purpose.SIGN_IN or (purpose is Purpose.SEARCH and not await self.is_next_in_sight()):
             await self.press_enter(purpose)
         else:
@@ -355,50 +356,3 @@ class Walk:
             raise self.missing(action)
         row, target = found
         await self.select_row(action, [row], row, target)
-
-    async def _use_keypad(self, action: Action, purpose: Purpose) -> None:
-        """For a keypad action, or for a field that has become a keypad."""
-        field = Action.model_validate({"fill": action.target, "with": action.with_, "frame": action.frame})
-        text = self.job.fill(action.template)
-
-        async def probe(heal: bool) -> dict[str, Node] | None:
-            keys = keys_of(
-                [node for node in await self.trail.find(action.target, action.frame) if node.drawn]
-            )
-            keys = keys if set(text) <= keys.keys() or not heal else find_keypad(self.stage.view)
-            return keys if set(text) <= keys.keys() else None
-
-        async def has_field() -> bool:
-            found = await self.probe(field.but(fill=UNNAMED), purpose, True)
-            return action.keypad is not None and found is not None and "readonly" not in found.attrs
-
-        async def hidden() -> Node | None:
-            return next(iter(find_keypad(self.stage.view, hidden=True).values()), None)
-
-        text = text if action.keypad or purpose is not Purpose.PLATE else text[-4:]
-        if not (keys := await self.obstacles.seek(probe, hidden=hidden, enough=has_field)):
-            if await has_field() and (node := await self.probe(field.but(fill=UNNAMED), purpose, True)):
-                return await self.act(field, node, purpose)
-            raise self.missing(action)
-        first = keys[text[0]]
-        if purpose is Purpose.PASSWORD and not self.stage.gate.is_own(first.pane.url):
-            raise self.stage.moved_to(first.pane.url)
-        frame = await self.trail.frame_for(first, action.frame)
-        fits = action.keypad and set(keys.values()) <= set(await self.trail.find(action.target, frame))
-        selector = action.target if fits else self.stage.selectors.of_rows(list(keys.values()))
-        for letter in text:
-            await self.steadily(lambda letter=letter: self._press_key(probe, letter))  # type: ignore[misc]
-        value = action.with_ if action.keypad or purpose is not Purpose.PLATE else "{plate_last4}"
-        self.trail.keep(
-            Action.model_validate({"keypad": selector, "with": value, "frame": frame}), was=action
-        )
-        return None
-
-    async def _press_key(
-        self, probe: Callable[[bool], Awaitable[dict[str, Node] | None]], letter: str
-    ) -> None:
-        """Some keypads shuffle after each key."""
-        if not (keys := await probe(True)):
-            raise Stale
-        await self.obstacles.click(keys[letter])
-        self.last_touched = keys[letter]

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
-from sandbox.benchmarks.product import Workspace
+from sandbox.benchmarks.product import Json, Workspace
 from sandbox.benchmarks.speed import careful_script, http_script, parkmend, stock_mcp
 from sandbox.benchmarks.speed.parkmend import VENDOR, recover, tickets_for
 from sandbox.portals import FAMILIES, Portal
@@ -92,7 +92,7 @@ def outage(scale: float) -> None:
     each = max(int(50 * scale), 2)
     script = _timed(partial(careful_script.seconds_a_ticket, calls=_FAMILIES["grid"]), "grid", 0.05, each)
     with Workspace() as workspace, ExitStack() as stack:
-        tickets = []
+        tickets: list[Json] = []
         for site in (f"lot{number}" for number in range(20)):
             portal, plates = stack.enter_context(_lot("grid", 0.05, each))
             workspace.add(VENDOR, site, portal)
@@ -133,7 +133,7 @@ def start(scale: float) -> None:
 def growth(scale: float) -> None:
     def run(*, cars: int, sites: int = 1, neighbours: int = 1, api: bool = False) -> parkmend.Run:
         with Workspace() as workspace, ExitStack() as stack:
-            tickets = []
+            tickets: list[Json] = []
             for site in (f"lot{number}" for number in range(sites)):
                 portal, plates = stack.enter_context(_lot("grid", 0, cars, neighbours))
                 workspace.add(

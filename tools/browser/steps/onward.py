@@ -1,0 +1,136 @@
+"""What the page offers once the coupon is chosen: which press leads on to the write, and whether one may."""
+
+from collections import defaultdict
+
+from domain import messages
+from domain.labels import whole
+from tools.browser.stage import Stage
+from tools.browser.steps.answer import answer_to, reports_success
+from tools.matching.controls import fit
+from tools.matching.dom import CHECKED, Node
+from tools.matching.fingerprint import label_of, name_of
+from tools.matching.layers import asks, declining, open_layers, pressables, prompt_around
+from tools.matching.purpose import BACK, NEXT, SAYS, YES, Purpose, says_only
+from tools.matching.rows import innermost, is_harmless
+
+_CHECKED_IT = messages.words(
+    r"확인(했|함|하였)|맞(아요|습니다|음)|\bI (have )?(checked|verified|confirm)|is correct"
+)
+_SHORT_NAME = 12
+
+
+class Onward:
+    def __init__(self, stage: Stage) -> None:
+        """Made just before the choice, so that it can tell what came of it."""
+        self._stage = stage
+        self.since = stage.now()
+
+    @property
+    def may_have_written(self) -> bool:
+        """An unknown call has passed. A GET that only brought a page is taken for a preview."""
+        gate = self._stage.gate
+        previews = all(e.call.method == "GET" and e.reply and e.reply.status == 200 for e in gate.doubted)
+        return gate.marked and (not previews or reports_success(self._stage, self.since))
+
+    @property
+    def says_no(self) -> bool:
+        answer = answer_to(self._stage, self.since)
+        return bool(answer.refusal or answer.logged_out or self._declined)
+
+    @property
+    def open_questions(self) -> list[str]:
+        """Those that were declined, or are still on the screen."""
+        return self._declined + [layer.prose for layer in open_layers(self._stage.view) if asks(layer.prose)]
+
+    def names_a_coupon(self, node: Node) -> bool:
+        return any(whole(label).search(node.text) for label in self._stage.job.other_labels)
+
+    def yes_to_our_question(self) -> Node | None:
+        """In a dialog, a panel or a page that came after the choice and asks whether to apply."""
+        answers: dict[Node, list[Node]] = defaultdict(list)
+        for node in innermost(self._new_controls()):
+            usable = is_harmless(node) and not (declining(node) or node.disabled or node.is_choice)
+            if usable and not self.names_a_coupon(node) and (prompt := prompt_around(node)):
+                answers[prompt].append(node)
+        ours = [prompt for prompt in answers if self._stage.questions.is_ours(prompt.prose)]
+        found = [node for prompt in ours for node in self._yes_among(answers[prompt], prompt)]
+        return found[0] if len(found) == 1 else None
+
+    def is_reworded_yes(self, node: Node) -> bool:
+        """For the baseline's own button, in our own question, in words that we do not know."""
+        prompt = prompt_around(node)
+        if not (prompt and asks(prompt.prose) and self._stage.questions.is_ours(prompt.prose)):
+            return False
+        others = [
+            each for each in pressables(prompt, self._stage.view) if each is not node and not declining(each)
+        ]
+        rivals = any(YES.search(each.text) or fit(each, Purpose.APPLY) == 1 for each in others)
+        return _is_plain(node) and not declining(node) and not rivals
+
+    def enabled_by_choice(self) -> list[Node]:
+        """Whatever it says, a button that our choice has woken is a way on."""
+        shown = [node for node in self._stage.view.controls if node.visible and _is_plain(node)]
+        return [node for node in shown if (was := self.since.view.again(node)) and was.disabled]
+
+    def next_page(self) -> Node | None:
+        """For a step that has come between the choice and the question."""
+        onward = [node for node in self._new_controls() if NEXT.search(node.text) and not node.disabled]
+        is_harmless_step = not any(map(messages.is_risky, self._stage.said_since(self.since)))
+        return onward[0] if len(onward) == 1 and is_harmless_step else None
+
+    def acknowledgement(self) -> Node | None:
+        """A box that says "I checked the plate" is true of us. One that agrees to anything is left."""
+        shown = [node for node in self._stage.view.controls if node.visible]
+        for box in shown:
+            if (
+                box.type == "checkbox"
+                and not box.flags & CHECKED
+                and _CHECKED_IT.search(label := label_of(box))
+            ):
+                needed = "required" in box.attrs or any(
+                    node.disabled and fit(node, Purpose.APPLY) for node in shown
+                )
+                if needed and not messages.is_risky(label):
+                    return box
+        return None
+
+    def _yes_among(self, buttons: list[Node], prompt: Node) -> list[Node]:
+        every = pressables(prompt, self._stage.view)
+        applying = [node for node in buttons if says_only(name_of(node), SAYS[Purpose.APPLY])]
+        agreeing = [node for node in buttons if YES.search(name_of(node))]
+        if asks(prompt.prose):
+            # Words that we do not know are a yes only as the one way on.
+            is_lone = sum(not declining(node) for node in every) == 1 and not any(
+                n.disabled for n in prompt.subtree()
+            )
+            return applying or agreeing or (buttons if is_lone else [])
+        if self.may_have_written or _reports(prompt):
+            return []
+        # An OK with a way to say no beside it answers a question, with or without a question mark.
+        can_say_no = any(declining(node) == 1 or BACK.search(node.text) for node in every)
+        return applying or (agreeing if can_say_no else [])
+
+    def _new_controls(self) -> list[Node]:
+        return [
+            node for node in self._stage.view.controls if node.visible and not self.since.view.showed(node)
+        ]
+
+    @property
+    def _declined(self) -> list[str]:
+        return self._stage.questions.declined[self.since.declined :]
+
+
+def _is_plain(button: Node) -> bool:
+    return len(button.text) < _SHORT_NAME and is_harmless(button)
+
+
+def _reports(prompt: Node) -> bool:
+    """Tells how something went, and asks nothing."""
+    text = prompt.prose
+    wants_memo = messages.MEMO_REQUIRED.search(text) and not any(node.is_field for node in prompt.subtree())
+    return bool(
+        messages.SUCCESS.search(text)
+        or messages.ERROR.search(text)
+        or messages.refusal_in(text)
+        or wants_memo
+    )
