@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint setup browser lock bench bench-repair bench-diagnosis bench-service
+.PHONY: demo test test-all lint setup lock bench bench-repair bench-diagnosis bench-service
 
 demo: setup
 	$(BIN)/parkmend demo
 
 test: setup
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 3 --dist loadfile -m "not thorough"
+
+test-all: setup
+	$(BIN)/pytest -q -n 3 --dist loadfile
 
 lint: .venv/ready
 	$(BIN)/ruff check .
@@ -23,6 +26,7 @@ bench-repair: setup
 
 bench-diagnosis: setup
 	$(BIN)/python -m sandbox.benchmarks.diagnosis
+	$(BIN)/python -m sandbox.benchmarks.patrol
 
 bench-service: setup
 	$(BIN)/python -m sandbox.benchmarks.service

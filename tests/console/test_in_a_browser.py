@@ -15,6 +15,7 @@ from sandbox.portals.api_baselines import api_baseline
 from sandbox.standins.programs import answers, free_port, wait_for
 from tests.console.lot import NAME, PASSWORD
 from tests.files.samples import KOREAN, as_csv
+from tests.marks import thorough
 from tools.browser.chromium import find_chromium
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -58,7 +59,9 @@ async def inspect(page):
     assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
 
-@pytest.mark.parametrize(("language", "size", "scheme"), [("ko", WIDE, "light"), ("en", NARROW, "dark")])
+@pytest.mark.parametrize(
+    ("language", "size", "scheme"), [("ko", WIDE, "light"), thorough("en", NARROW, "dark")]
+)
 async def test_an_operator_uploads_a_file_watches_it_drain_and_settles_what_is_left(
     outage, language, size, scheme
 ):

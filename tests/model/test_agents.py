@@ -8,6 +8,7 @@ from sandbox.drill.rig import stand_in_settings
 from sandbox.portals import FAMILIES, ClassicPortal, GridPortal
 from sandbox.standins.model import ModelServer, Move, call
 from sandbox.standins.operators import competent
+from tests.marks import always
 from tests.model.pages import first_tries, gives_up, ref, rewrite
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -25,7 +26,7 @@ def refusals(run):
     return [event.detail for event in run.events if event.action == "action_refused"]
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", always(FAMILIES, "classic", "overlay"))
 async def test_every_step_of_every_family_can_be_done_by_pointing(warm, family):
     run, server = await warm.run(FAMILIES[family], competent)
     assert run.record.recovered, run.events

@@ -3,6 +3,7 @@ import signal
 import time
 
 import httpx
+import pytest
 
 from sandbox.benchmarks.product import Workspace
 
@@ -25,6 +26,7 @@ def test_the_story_ends_well_and_leaves_the_users_things_alone(tmp_path):
     assert not list(tmp_path.glob("parkmend-*"))
 
 
+@pytest.mark.thorough
 def test_the_live_outage_lets_its_operator_in_and_clears_up(tmp_path):
     with Workspace({"TMPDIR": str(tmp_path)}) as user:
         process = user.start("demo", "--serve")

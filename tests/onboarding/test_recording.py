@@ -14,6 +14,7 @@ from sandbox.demo.desk import users_browser
 from sandbox.demo.practice import practice_portal
 from sandbox.portals import FAMILIES
 from sandbox.portals.web import Response, Server
+from tests.marks import always
 from tests.onboarding.conftest import NAMES, SITE, VENDOR, assert_holds_nothing_private
 from tests.onboarding.person import Person, browser_context, open_portal
 from tools.recording.steps import draft_of
@@ -31,7 +32,7 @@ def recorded(portal, behave=Person.apply_one_discount, **options):
     return draft_of(portal.url, asyncio.run(watch()))
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", always(FAMILIES, "grid", "others"))
 def test_a_recording_recovers_a_ticket_with_no_edit(user, family):
     with practice_portal(family) as portal:
         portal.switch("labels_english", "clock", "heartbeat", "rotating_banner")

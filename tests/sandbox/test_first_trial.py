@@ -62,6 +62,7 @@ def test_a_selector_that_was_taken_over_does_harm(browser: Browser, family: str,
     assert record(portal) == []
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("family", ["django_admin", "flask_admin"])
 def test_admin_portals_that_run_at_once_keep_their_own_lots(browser: Browser, family: str) -> None:
     with ExitStack() as stack:

@@ -105,6 +105,7 @@ def test_the_baseline_applies_exactly_one_right_discount(browser: Browser, famil
         assert (len(portal.lot.writes), portal.lot.logins) == (1, 1)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("mix", MIXES)
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_changed_portal_still_works_for_a_mended_script(browser: Browser, family: str, mix: str) -> None:
