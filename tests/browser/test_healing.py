@@ -3,7 +3,9 @@
 import pytest
 
 from baselines.patch import with_scripts
-from tests.browser.booth import PLATE
+from tests.browser.booth import PLATE, STEPS, TEST_CAR
+from tests.browser.conftest import document_for, walk
+from tools.job import Mode
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 LAYER = '<div style="position:fixed;inset:0;background:#0008"><div style="background:#fff">{}</div></div>'
@@ -75,6 +77,21 @@ async def test_a_reworded_button_whose_selector_holds_is_no_repair(booth, serve)
 async def test_a_baseline_that_was_never_captured_works(booth, serve, captured):
     _, verdict = await serve({key: part for key, part in captured.items() if key != "recorded"})
     assert (verdict.reason, booth.given) == ("verified", [(PLATE, "종일권")])
+
+
+async def test_a_list_whose_selector_names_only_its_rows_is_known_by_its_words_for_none(booth, pool, serve):
+    booth.edit(
+        {
+            "<h3>할인 내역</h3>": "",
+            "<tr><td>${g.name}": '<tr class="one"><td>${g.name}',
+            '</td></tr>`).join("");\n}\nasync function give': '</td></tr>`).join("") || "<tr><td>텅 비었고 아무것도 없네요";\n}\nasync function give',
+        }
+    )
+    document = document_for(booth) | {"steps": STEPS | {"check": STEPS["check"] | {"applied": ".one"}}}
+    job, _ = await walk(pool, document, TEST_CAR, Mode.CAPTURE)
+    booth.edit({'id="given"': 'id="gifts"', "#given": "#gifts"})
+    _, verdict = await serve(with_scripts(document, job.baseline, "lot", job.walked))
+    assert (verdict.reason, booth.given[1:]) == ("verified", [(PLATE, "종일권")])
 
 
 async def test_playwrights_own_selectors_and_shadow_roots_work(booth, serve, captured):

@@ -11,6 +11,8 @@ from tools.matching.dom import Node
 from tools.matching.fingerprint import fingerprint, is_heading, list_print, name_of
 
 UNNAMED = ":not(*)"  # The target of an action that the walk is about to add.
+# Stands in the record for the element that holds the car's discounts, even while there are none.
+LIST_ITSELF = Fingerprint(tag="list")
 _MAX_OUTLINE = 24
 
 
@@ -197,4 +199,7 @@ class CheckTrail(Trail):
         return script.model_copy(update={"check": self.check.model_copy(update={"open": script.actions})})
 
     def _also_names(self, selector: str) -> bool:
-        return selector == self.check.car or self.check.applied.startswith(selector)
+        is_of_this_list = (
+            self.prints[selector] == LIST_ITSELF and self.check.applied == self.written_check.applied
+        )
+        return selector == self.check.car or self.check.applied.startswith(selector) or is_of_this_list

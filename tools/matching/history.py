@@ -32,6 +32,9 @@ _EARLIER = messages.words(
 _ON_HAND = messages.words(
     r"유료|무료|가능|보유|잔여|남은|선택|담[은긴]|즐겨|\b(available|left|selected|cart|basket)\b"
 )
+_BARE_NO_HISTORY = messages.words(
+    r"(아직 )?((적용|등록|사용|지급|발급)된? )?(내역|이력|기록)[이은]? (아직 )?없\w*\.?|no (history|activity)( yet)?\.?"
+)
 LOADING = messages.words(r"불러오는 중|로딩|조회 중|처리 중|잠시만|\bloading\b|please wait")
 
 
@@ -140,7 +143,11 @@ def find_empty_list(view: View, recorded: Fingerprint | None, generalize: Genera
             names_it = (
                 COUPONS.search(about) and is_sure and not _EARLIER.search(about) and not _ON_HAND.search(text)
             )
-            if names_it or seems_history(node, recorded, generalize):
+            if (
+                names_it
+                or _BARE_NO_HISTORY.fullmatch(text.strip())
+                or seems_history(node, recorded, generalize)
+            ):
                 return node
     for node in view.elements:
         is_list = node.tag in ("table", "ul", "ol") or node.attr("role") in ("list", "grid", "table")

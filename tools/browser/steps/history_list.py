@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass
 
 from baselines.recorded import Fingerprint
+from domain import messages
 from domain.errors import Stop
 from domain.labels import whole
 from domain.outcome import Reason
 from tools.browser.stage import Stage
-from tools.browser.trail import CheckTrail
+from tools.browser.trail import LIST_ITSELF, CheckTrail
 from tools.matching.dom import Node
 from tools.matching.fingerprint import list_print
 from tools.matching.history import (
@@ -25,8 +26,6 @@ from tools.matching.rows import holders_of, innermost
 
 # The last part of a selector, with brackets and quotes kept whole.
 _LAST_PART = re.compile(r"""\s*(?:>>|[>\s])\s*(?:[^\s>()\[\]"']|\([^()]*\)|\[[^\]]*\]|"[^"]*")+$""")
-# Stands in the record for a list that `capture` saw while it had no row of ours.
-_SEEN_EMPTY = Fingerprint(tag="list")
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,9 @@ class HistoryList:
         if place and is_loading(place):
             return None
         if self._stage.capturing:
-            place = place or find_empty_list(view, None, self._generalize)
-            return Listing(matched, place, True) if place else None
+            return self._while_capturing(matched, place)
+        if place is None and (message := self._recorded_message()) and not find_rows(view, self._sought):
+            return Listing([], message, True)
         is_the_list = place is not None and self._is_the_list(place)
         if place and is_the_list and await self._tells_all(matched, boxes, folded=bool(every)):
             return Listing(matched, place, True)
@@ -74,7 +74,7 @@ class HistoryList:
             selector = selectors.of_rows(listing.rows)
         elif any(box.holds(place) for box in await self._containers()):
             return
-        elif table and _SEEN_EMPTY in map(trail.prints.get, _shorter(trail.check.applied)):
+        elif table and LIST_ITSELF in map(trail.prints.get, _shorter(trail.check.applied)):
             selector = f"{selectors.of(table)} > {'tbody > tr' if table.tag == 'table' else 'li'}"
         else:
             return  # The healthy site may draw no list either, so only rows can show that the selector is broken.
@@ -91,10 +91,38 @@ class HistoryList:
         if listing.rows or applied not in trail.prints:
             trail.prints[applied] = list_print(listing.place, self._generalize)
         if not live and await self._containers():
-            trail.prints.setdefault(_shorter(applied)[-1], _SEEN_EMPTY)
+            trail.prints.setdefault(_shorter(applied)[-1], LIST_ITSELF)
+        if live and self._stage.capturing and not _shorter(applied) and live[0].parent:
+            # The selector does not name the list itself, which is all that shows while it is empty.
+            holder = self._stage.selectors.of(live[0].parent)
+            if "nth-" not in holder and re.search(r"[#.\[]", holder.split()[-1]):
+                trail.prints[holder] = LIST_ITSELF
         if live and self._stage.capturing:
             usual = set.intersection(*(words_beside(row, sought) for row in live))
             trail.labels = {sought.label: sorted(word for word in usual if self._generalize(word) == word)}
+
+    def _while_capturing(self, matched: list[Node], place: Node | None) -> Listing | None:
+        """The row that the test coupon adds will prove the selector. Until then, learn how "none" looks."""
+        view, stage = self._stage.view, self._stage
+        if place:
+            return Listing(matched, place, True)
+        if stage.gate.write:
+            return None
+        said = [node for node, text in view.texts if node.visible and messages.NOTHING_HERE.search(text)]
+        new = [node for node in said if not stage.search_began.view.showed(node)]
+        place = find_empty_list(view, None, self._generalize) or (new[0] if len(new) == 1 else None)
+        if place and place in said:
+            self._trail.outline = [self._generalize(place.text)]
+        return Listing([], place or view.panes[0].nodes[0], True)
+
+    def _recorded_message(self) -> Node | None:
+        """The words with which the healthy site said that a car had no discount."""
+        said = (
+            node
+            for node, text in self._stage.view.texts
+            if node.visible and messages.NOTHING_HERE.search(text)
+        )
+        return next((node for node in said if self._generalize(node.text) in self._trail.outline), None)
 
     async def _tells_all(self, matched: list[Node], boxes: list[Node], *, folded: bool) -> bool:
         """Does the selector miss no row? One that is missed would be sent again."""
@@ -151,7 +179,8 @@ class HistoryList:
 
     async def _containers(self) -> list[Node]:
         """What the selector's first parts match: the list, when it has no rows."""
-        for selector in _shorter(self._trail.check.applied):
+        recorded = [key for key, each in self._trail.prints.items() if each == LIST_ITSELF]
+        for selector in _shorter(self._trail.check.applied) or recorded:
             if found := await self._find(selector):
                 return found
         return []
