@@ -9,8 +9,6 @@ from contextlib import aclosing
 
 import httpx
 
-MAX_REPLY_BYTES = 20_000_000
-
 
 class NoReply(Exception):
     def __init__(self, why: str, *, left: bool = True, timed_out: bool = False) -> None:
@@ -20,7 +18,7 @@ class NoReply(Exception):
 
 
 async def send_once(
-    transport: httpx.AsyncBaseTransport, request: httpx.Request, seconds: float
+    transport: httpx.AsyncBaseTransport, request: httpx.Request, seconds: float, max_bytes: int
 ) -> tuple[httpx.Response, bytes]:
     try:
         async with (
@@ -31,8 +29,8 @@ async def send_once(
             body = bytearray()
             async for chunk in response.aiter_bytes():
                 body += chunk
-                if len(body) > MAX_REPLY_BYTES:
-                    raise NoReply(f"a reply of more than {MAX_REPLY_BYTES // 1_000_000} MB")
+                if len(body) > max_bytes:
+                    raise NoReply(f"a reply of more than {max_bytes // 1_000_000} MB")
             return response, bytes(body)
     except TimeoutError:
         raise NoReply(f"no reply in {seconds:g} s", timed_out=True) from None

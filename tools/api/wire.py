@@ -1,19 +1,15 @@
-"""One request and its reply, once, within limits of time and size.
+"""An API session's requests: its cookies, and its replies as text."""
 
-It uses httpx's transport and not its client, which would write addresses to logs and traces. An address can
-hold a session id or a plate.
-"""
-
-import asyncio
 import codecs
 import re
 from collections.abc import Mapping
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import httpx
 
 from tools.calls import Call, Reply
+from tools.forwarding import NoReply, send_once
 
 MAX_REPLY_BYTES = 5_000_000
 _HEADERS = {"user-agent": "Mozilla/5.0 (compatible; parkmend)", "accept": "*/*"}
@@ -60,28 +56,18 @@ class Wire:
                 call.method, call.url, headers={**_HEADERS, **typed, **headers}, content=call.body
             )
             self.session.jar.set_cookie_header(request)
-            async with asyncio.timeout(self.timeout_seconds):
-                return await self._exchange(request)
-        except TimeoutError:
-            return Reply(0, f"no reply in {self.timeout_seconds:g} s")
-        except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
-            return Reply(0, f"no reply ({type(error).__name__})")
-
-    async def _exchange(self, request: httpx.Request) -> Reply:
-        async with aclosing(await self.transport.handle_async_request(request)) as response:
-            response.request = request
-            self.session.jar.extract_cookies(response)
-            body = bytearray()
-            async for chunk in response.aiter_bytes():
-                body += chunk
-                if len(body) > MAX_REPLY_BYTES:
-                    return Reply(0, f"a reply of more than {MAX_REPLY_BYTES // 1_000_000} MB")
+            response, body = await send_once(self.transport, request, self.timeout_seconds, MAX_REPLY_BYTES)
+        except NoReply as silence:
+            return Reply(0, str(silence))
+        except httpx.InvalidURL:
+            return Reply(0, "no reply (InvalidURL)")
+        self.session.jar.extract_cookies(response)
         text = self._decode(body, response.charset_encoding).removeprefix("\ufeff")
         if len(_BINARY.findall(text, 0, 2000)) > _MAX_STRAY_CONTROLS:
             return Reply(0, "a reply that is not text")
         return Reply(response.status_code, text, dict(response.headers))
 
-    def _decode(self, body: bytearray, declared: str | None) -> str:
+    def _decode(self, body: bytes, declared: str | None) -> str:
         # Java servers declare Latin-1 when nobody told them better, and no Korean page is in it.
         with suppress(LookupError, ValueError):
             codec = codec_of(declared or "utf-8")

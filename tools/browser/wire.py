@@ -29,6 +29,7 @@ _LONG_POLL_SECONDS = 8
 _IDLE_POLL_SECONDS = 0.5
 _RETRY_PAUSES = (0.0, 0.1, 0.3, 0.6)
 REPLY_SECONDS = 15
+MAX_REPLY_BYTES = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -154,7 +155,7 @@ class Wire:
         pauses = list(_RETRY_PAUSES)
         while True:
             try:
-                response, body = await send_once(self._transport, request, REPLY_SECONDS)
+                response, body = await send_once(self._transport, request, REPLY_SECONDS, MAX_REPLY_BYTES)
                 kept = [(k, v) for k, v in response.headers.multi_items() if k not in _TRANSPORT_HEADERS]
                 return Response(response.status_code, kept, body)
             except NoReply as silence:

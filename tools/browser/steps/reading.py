@@ -13,8 +13,6 @@ from tools.browser.walk import Walk
 from tools.matching.dom import Node
 from tools.matching.history import Sought, live_rows
 
-__all__ = ["Listing", "ReadingWalk"]
-
 
 class ReadingWalk(Walk):
     step = "check"
