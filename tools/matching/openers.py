@@ -97,7 +97,7 @@ def widget_of(select: Node) -> Node | None:
 
 def _merit(node: Node, topic: re.Pattern[str], root: Node | None) -> float:
     name, row = name_of(node), node.closest("tr", "li")
-    if row and row.end - row.index < 120 and plates_in(row.text):
+    if row and _is_one_of_several_cars(row):
         return 0  # It belongs to one car of a list, which may not be ours.
     toggles, says_open = _toggles(node), bool(_SAYS_OPEN.search(name))
     leads = node.tag == "a" or node.closest("nav") is not None
@@ -106,6 +106,17 @@ def _merit(node: Node, topic: re.Pattern[str], root: Node | None) -> float:
     merit = 2 * bool(topic.search(name)) + bool(topic.search(" ".join(markup_words(node))))
     merit += toggles * (2 if root or topic is ANY_TAB else 1) + (says_open and bool(root or toggles))
     return merit + (_tie(node, root) if root and root.pane is node.pane else 0)
+
+
+def _is_one_of_several_cars(row: Node) -> bool:
+    """A row of the page's layout can show the selected plate too."""
+    if not row.parent or row.end - row.index > 120 or not (own := plates_in(row.text)):
+        return False
+    return any(
+        set(plates_in(each.text)) - set(own)
+        for each in row.parent.elements[:20]
+        if each.end - each.index < 120 and len(each.elements) > 1
+    )
 
 
 def _toggles(node: Node) -> bool:
