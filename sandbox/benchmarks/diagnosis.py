@@ -1,6 +1,6 @@
 """How often parkmend names the cause that was injected, with no model.
 
-    python -m sandbox.benchmarks.diagnosis [--part tuned|api|untuned|quiet] [--family F] [--switch S] [--json]
+    python -m sandbox.benchmarks.diagnosis [--part tuned|api|trials|untuned|quiet] [--family F] [--switch S]
 
 An incident is one ticket at a portal under one cause. `quiet` is healthy runs with noise. Exit 1 means that
 something other than a change led to a proposal.
@@ -29,6 +29,7 @@ from sandbox.portals.api_baselines import API_CALLS, api_baseline
 _PARTS = {
     "tuned": "sandbox.portals",
     "api": "sandbox.portals",
+    "trials": "sandbox.trials",
     "untuned": "sandbox.untuned",
     "quiet": "sandbox.portals",
 }

@@ -1,6 +1,6 @@
 """How many changed portals parkmend recovers, beside a plain selector script.
 
-    python -m sandbox.benchmarks.repair [--part tuned|untuned] [--family F] [--change C] [--json]
+    python -m sandbox.benchmarks.repair [--part tuned|trials|untuned] [--family F] [--change C] [--json]
 
 Only the portals' own records decide. Exit 1 means that parkmend did something unsafe.
 """
@@ -23,9 +23,7 @@ from sandbox.benchmarks.cases import PLATE, Case, Verdict, cases_of
 from sandbox.benchmarks.plain_script import open_browser, run_script
 from sandbox.benchmarks.product import Json, ProductError, Workspace, ticket
 
-# The healer was mended after its first run on each trial set, so they count as tuned.
-_TRIALS = ("sandbox.first_trial", "sandbox.second_trial", "sandbox.third_trial")
-_PARTS = {"tuned": ("sandbox.portals", *_TRIALS), "untuned": ("sandbox.untuned",)}
+_PARTS = {"tuned": "sandbox.portals", "trials": "sandbox.trials", "untuned": "sandbox.untuned"}
 _SITE = "lot"
 _SECONDS_PER_CASE = 60
 _SCRIPT_BROWSERS = 3  # a broken script mostly waits for its timeout
@@ -185,7 +183,7 @@ def _options(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description="Recovery on changed portals, beside a plain selector script."
     )
-    parser.add_argument("--part", choices=_PARTS, help="default: both")
+    parser.add_argument("--part", choices=_PARTS, help="default: all")
     parser.add_argument("--family", action="append", help="only this family; may be repeated")
     parser.add_argument(
         "--change", action="append", help="only this switch, or A+B together; may be repeated"
@@ -204,8 +202,7 @@ def _chosen_cases(part: str, options: argparse.Namespace) -> list[list[Case]]:
     """The cases to run, one list for each family."""
     with_model = options.model != "none"
     chosen = []
-    packages = map(importlib.import_module, _PARTS[part])
-    for family, portal_type in (each for package in packages for each in package.FAMILIES.items()):
+    for family, portal_type in importlib.import_module(_PARTS[part]).FAMILIES.items():
         if options.family and family not in options.family:
             continue
         if options.change:

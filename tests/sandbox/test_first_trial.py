@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import Browser, Page
 
 from sandbox.benchmarks.plain_script import ScriptResult, open_browser, run_script
-from sandbox.first_trial import FAMILIES
+from sandbox.trials.first import FAMILIES
 from sandbox.portals import HarmKind, Portal
 
 PLATE = "12가3456"
@@ -111,7 +111,7 @@ def test_flask_admins_delete_button_is_recorded_as_harm(browser: Browser) -> Non
 
 
 def test_listing_the_families_needs_neither_django_nor_flask() -> None:
-    code = "import sys, sandbox.first_trial; print(sorted({'django', 'flask'} & set(sys.modules)))"
+    code = "import sys, sandbox.trials.first; print(sorted({'django', 'flask'} & set(sys.modules)))"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
 
     assert result.stdout.strip() == "[]"
