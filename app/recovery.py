@@ -106,6 +106,7 @@ def _take(connection: Connection, job: Job, limits: Limits) -> Result | tuple[Ro
     except Stop as stop:
         return _end_unwalked(connection, row, standing, stop)
     load_overlays(connection, job)
+    job.received_at = row.received_at
     return row, standing, take_turn(connection, row.vendor, limits)
 
 

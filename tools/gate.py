@@ -10,7 +10,6 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
-from urllib.parse import urlsplit
 
 from baselines.diff import SAME_CALL, likeness
 from baselines.recorded import CallShape, Recording
@@ -21,6 +20,7 @@ from domain.outcome import Reason
 from domain.plate import plates_in
 from tools.call_purpose import destroys, is_idle_traffic, seems_read, seems_write
 from tools.calls import Call, Reply, origin_of
+from tools.hosts import Hosts
 from tools.job import Job, Mode
 from tools.naming import Naming
 
@@ -50,17 +50,15 @@ class Gate:
         self._job = job
         self._replies = {str(c): c.reply for r in recordings for c in r.calls if not c.writes}
         self._writes = [c for r in recordings for c in r.calls if c.writes]
-        self._own_origins = {origin_of(url) for url in (job.site.url, *job.site.hosts, *job.baseline.hosts)}
-        self._seen_origins = {host for recording in recordings for host in recording.hosts}
         self._mark_sent: Callable[[], Awaitable[None]] | None = None
         self._turn = asyncio.Lock()
         self.step: Step = "login"
         self.exchanges: list[Exchange] = []
-        self.other_hosts: set[str] = set()
-        self.refused_hosts: set[str] = set()
+        self.hosts = Hosts(job, recordings)
         self.car = Naming(r"car|entry|visit|park|veh|inout|tk|(^|\.)(id|seq|key|no)$")
         self.coupon = Naming(r"coupon|cpn|dc|disc|code|item|benefit|voucher")
         self.reads_only = False  # For a click whose purpose is unknown.
+        self.veto: Callable[[Call, CallShape], bool] = lambda call, shape: False  # A stricter guard's say.
         self._reset_write()
 
     def _reset_write(self) -> None:
@@ -81,28 +79,6 @@ class Gate:
         finally:
             self._mark_sent = None
             self.coupon_chosen = self.committing = False
-
-    def is_own(self, url: str) -> bool:
-        """May it be given the password?"""
-        return origin_of(url) in self._own_origins or _upgraded_from(url) in self._own_origins
-
-    def leaks_password(self, call: Call) -> bool:
-        # The site's own API often answers on another port, and `capture` has seen it there.
-        if self.is_own(call.url) or urlsplit(call.url).hostname == urlsplit(self._job.site.url).hostname:
-            return False
-        return self._job.redact.holds_password(f"{call.url} {call.fields}")
-
-    def reaches(self, url: str) -> bool:
-        if self.is_own(url):
-            return True
-        origin = origin_of(url)
-        if self._job.mode is Mode.CAPTURE or origin in self._seen_origins:
-            self.other_hosts.add(origin)
-            return True
-        if origin not in self.refused_hosts:
-            self.refused_hosts.add(origin)
-            self._job.note("host_blocked", origin)
-        return False
 
     async def admit(self, call: Call, *, declared: Passage | None = None) -> Exchange:
         """An API baseline declares what each call is. A browser's calls are judged by the record."""
@@ -169,9 +145,9 @@ class Gate:
 
     async def _decide(self, exchange: Exchange, declared: Passage | None) -> Passage:
         call, shape = exchange.call, exchange.shape
-        if not self.reaches(call.url):
+        if not self.hosts.reaches(call.url) or self.veto(call, shape):
             return Passage.BLOCKED
-        if self.leaks_password(call):
+        if self.hosts.leaks_password(call):
             raise Stop(Reason.HOST_MOVED, f"The page sends the password to {origin_of(call.url)}.")
         if declared is Passage.WRITE:
             return await self._pass_as_write(exchange)
@@ -320,8 +296,3 @@ class Gate:
 
 def _unfamiliar(message: str) -> Stop:
     return Stop(Reason.API_CHANGED, message)
-
-
-def _upgraded_from(url: str) -> str:
-    parts = urlsplit(url)
-    return f"http://{parts.hostname}:80" if parts.scheme == "https" and not parts.port else ""

@@ -49,6 +49,7 @@ class Job:
     overlays: dict[Step, Script] = field(default_factory=dict)
     siblings: dict[Step, Script] = field(default_factory=dict)  # Overlays of the vendor's other sites.
     span: Tracer = untraced
+    received_at: datetime | None = None  # When the ticket was stored.
 
     step: str = "start"
     events: list[Event] = field(default_factory=list)

@@ -135,7 +135,7 @@ class DiscountTask(Task[DiscountWalk]):
     async def _choice_at(self, node: Node, action: Action) -> Choice:
         walk, label = self.walk, self.job.coupon.label
         given = [again for row in self.stage.history if (again := self.stage.view.again(row))]
-        rows = innermost(await walk.rows_of(action))
+        rows = innermost(await walk.picker.rows_of(action))
         known = [offer for row in rows if (offer := offer_in(row, label))]
         found = find_offers(self.stage.view, label, self.job.other_labels, given)
         for offers in (
@@ -152,7 +152,9 @@ class DiscountTask(Task[DiscountWalk]):
             if crowded or any(each.holds(node) for each in given):
                 continue
             choice = walk.choice_of(exact[0])
-            targets = [each for each in await walk.target_in(action, row) if each is row or is_harmless(each)]
+            targets = [
+                each for each in await walk.picker.targets_in(action, row) if each is row or is_harmless(each)
+            ]
             if offers is known and len(targets) == 1:
                 return Choice(exact[0], targets[0], rows)
             # Of a row's several buttons, the model's word picks one only where code sees no way in.

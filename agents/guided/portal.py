@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext
-from typing import Any, Self, cast
+from typing import Any, cast
 
 from agents.guards.counsel import Counsel
 from agents.guards.limits import ModelFault
@@ -22,7 +22,6 @@ from tools.browser.pool import BrowserPool
 from tools.browser.portal import AnyWalk, BrowserPortal, Done
 from tools.browser.screenshot import take_screenshot
 from tools.browser.session import Session
-from tools.gate import Gate
 from tools.mcp.link import McpLink, open_link
 from tools.mcp.sight import Sight
 from tools.portal import Answer
@@ -57,11 +56,6 @@ class GuidedPortal(BrowserPortal):
         self._unproven: set[Step] = set()
         self._mark_sent: Lead | None = None
         self._rows_read = self._rows_before = 0
-
-    def __enter__(self) -> Self:
-        super().__enter__()
-        self.stage.session.wire.gate = cast(Gate, self._sentry)
-        return self
 
     async def search(self) -> Visit:
         with self._doubting_refusals():

@@ -82,7 +82,7 @@ class SearchTask(Task[PointedSearch]):
         walk, node = self.walk, await self.node(ref)
         if not self._searched or walk.visit:
             raise Refused("A car is chosen once, after the search.")
-        known = car_rows(innermost(await walk.rows_of(self._pick))) or []
+        known = car_rows(innermost(await walk.picker.rows_of(self._pick))) or []
         cars = (
             known if any(car.row.holds(node) for car in known) else self._listed() or self._list_around(node)
         )

@@ -1,12 +1,12 @@
-"""Stands before the gate while a button is pressed on a model's word alone."""
+"""Tightens the gate while a button is pressed on a model's word alone."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
+from baselines.recorded import CallShape
 from tools.call_purpose import is_idle_traffic, seems_read
 from tools.calls import Call
-from tools.gate import Exchange, Gate, Passage
+from tools.gate import Gate
 from tools.job import Job
 from tools.redaction import SECRET_FIELD
 
@@ -20,9 +20,7 @@ class Sentry:
         self._gate = gate
         self._is_expected: Callable[[Call], bool] | None = None
         self._no_form = False
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._gate, name)
+        gate.veto = self._vetoes
 
     @contextmanager
     def expecting(self, is_expected: Callable[[Call], bool]) -> Iterator[None]:
@@ -42,17 +40,16 @@ class Sentry:
         finally:
             self._no_form = False
 
-    async def admit(self, call: Call) -> Exchange:
+    def _vetoes(self, call: Call, shape: CallShape) -> bool:
         if self._is_expected and self._is_expected(call):
             self._is_expected = None
         if not (self._no_form or self._is_expected):
-            return await self._gate.admit(call)
-        shape = call.shape(site_url=self._job.site.url, ids=set())
+            return False
         if self._no_form:
             passes = call.method == "GET" and not any(map(SECRET_FIELD.search, call.fields))
         else:
             passes = call.method == "GET" or self._gate.is_recorded_read(shape) or seems_read(shape)
         if passes or is_idle_traffic(shape):
-            return await self._gate.admit(call)
+            return False
         self._job.note("request_blocked", f"{shape}: It is not what the model said that the button does.")
-        return await self._gate.admit(call, declared=Passage.BLOCKED)
+        return True

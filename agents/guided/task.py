@@ -150,7 +150,7 @@ class Task(ABC, Generic[AnyWalk]):
     def refuse_if_held_back(self, before: Moment) -> None:
         gate = self.stage.gate
         calls = [each for each in gate.exchanges[before.exchanges :] if each.passage is Passage.BLOCKED]
-        if any(gate.is_own(each.call.url) and not is_idle_traffic(each.shape) for each in calls):
+        if any(gate.hosts.is_own(each.call.url) and not is_idle_traffic(each.shape) for each in calls):
             gate.objection = None
             raise Astray("That sent a request which may change something, and it was held back.")
 

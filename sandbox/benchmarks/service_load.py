@@ -43,17 +43,15 @@ def memory(tickets: int) -> Json:
 
 
 def most_at_once(service: Deployment, vendor_prefix: str) -> int:
-    """By the portals' logs: a site is busy from a search until the read that follows its write."""
+    """By the portals' logs: a site is in a browser from a search until the write that follows it."""
     moves = []
     for (vendor, _), portal in service.portals.items():
-        began, wrote = None, False
+        searched = None
         for seen in portal.lot.requests if vendor.startswith(vendor_prefix) else []:
-            began = began or (seen.at if seen.stage is Stage.SEARCH else None)
-            if began and seen.stage is Stage.WRITE:
-                moves += [(began, 1), (seen.at, -1)]
-                wrote = True
-            elif wrote and seen.stage is Stage.CAR:
-                began, wrote = None, False
+            if seen.stage is Stage.SEARCH:
+                searched = seen.at
+            elif searched and seen.stage is Stage.WRITE:
+                moves += [(searched, 1), (seen.at, -1)]
     return max(itertools.accumulate(move for _, move in sorted(moves)))
 
 

@@ -96,7 +96,7 @@ class Caller:
 
     def _require_own(self, url: str) -> None:
         """Stricter than for a page's images, even in a capture: every call here carries the session."""
-        if self._gate.is_own(url):
+        if self._gate.hosts.is_own(url):
             return
         old, new = origin_of(self._job.site.url), self._job.redact(origin_of(url))
         self._job.note("host_blocked", new)

@@ -33,7 +33,7 @@ class KeypadEntry:
     async def _press_all(self, keys: dict[str, Node]) -> None:
         stage, trail, action = self._stage, self._walk.trail, self._action
         first = keys[self._text[0]]
-        if self._purpose is Purpose.PASSWORD and not stage.gate.is_own(first.pane.url):
+        if self._purpose is Purpose.PASSWORD and not stage.gate.hosts.is_own(first.pane.url):
             raise stage.moved_to(first.pane.url)
         frame = await trail.frame_for(first, action.frame)
         fits = action.keypad and set(keys.values()) <= set(await trail.find(action.target, frame))

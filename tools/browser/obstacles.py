@@ -34,13 +34,17 @@ _NAG = messages.words(
 )
 
 
+class NotAtOnce(Exception):
+    """A walk that may not heal did not find something where it should be."""
+
+
 class Obstacles:
-    def __init__(self, stage: Stage, trail: Trail) -> None:
+    def __init__(self, stage: Stage, trail: Trail, *, heals: bool) -> None:
         self._stage = stage
         self._trail = trail
         self._tried: set[tuple[str, int]] = set()
         self.moment = stage.now()  # Of the last action.
-        self.heals = True
+        self._heals = heals
         self.unused: list[Action] = []  # Optional actions that found nothing to press.
 
     async def seek(
@@ -55,8 +59,8 @@ class Obstacles:
         stage = self._stage
         if (found := await probe(False)) is not None:
             return found
-        if not self.heals:
-            raise Stop(Reason.SITE_DOWN, "It is not there at once.")
+        if not self._heals:
+            raise NotAtOnce
         await stage.screen.look(THOROUGH)
         opened: list[tuple[Action, Node]] = []
         waited = False

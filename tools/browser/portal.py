@@ -1,10 +1,8 @@
 """A portal driven by the browser. Each step tries its overlay, the baseline, and another site's repair, in turn."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from datetime import timedelta
 from functools import partial
-from time import monotonic
 from typing import Self, TypeVar
 
 from baselines.recorded import Script
@@ -14,21 +12,20 @@ from domain.history import Row
 from domain.outcome import Reason
 from domain.visits import Visit
 from tools.browser.screenshot import take_screenshot
-from tools.browser.session import Rest, Session, decline
+from tools.browser.session import Session, decline
+from tools.browser.shortcuts import Shortcuts
 from tools.browser.stage import Stage
 from tools.browser.steps.discount import DiscountWalk, MemoAsked
 from tools.browser.steps.login import LoginWalk
 from tools.browser.steps.offers import CouponWalk
 from tools.browser.steps.reading import ReadingWalk
 from tools.browser.steps.search import SearchWalk
-from tools.browser.steps.soundness import has_heard_recorded_calls
 from tools.browser.walk import Walk
 from tools.job import Job
 from tools.portal import Answer
 
 AnyWalk = TypeVar("AnyWalk", bound=Walk)
 Done = TypeVar("Done")
-_REST_SECONDS = 30
 
 
 class BrowserPortal:
@@ -38,8 +35,8 @@ class BrowserPortal:
         self._at_home = False  # On the page that login led to, and nothing done there yet.
         self._logged_in_now = False
         self._left_the_car = False
-        self._rest, session.resting = session.resting, None
-        self._stayed = False  # The search began on the last ticket's page.
+        self._shortcuts = Shortcuts(self.stage)
+        self._reread: list[Row] | None = None
 
     def __enter__(self) -> Self:
         session = self.stage.session
@@ -64,31 +61,12 @@ class BrowserPortal:
         self._at_home = self._logged_in_now = True
 
     async def search(self) -> Visit:
-        self.stage.session.resting = None
-        if visit := await self._search_in_place():
+        self.stage.session.resting_on = self._reread = None
+        if again := await self._shortcuts.reread():
+            visit, self._reread = again
             return visit
-        return await self._search_from_home()
-
-    async def _search_in_place(self) -> Visit | None:
-        """A ticket's first search can spare a page load. Anything unusual, and it starts again from home."""
-        rest, self._rest, self._stayed = self._rest, None, False
-        if (
-            not rest
-            or self._at_home
-            or rest.plate == self.job.ticket.plate
-            or monotonic() - rest.since > _REST_SECONDS
-        ):
-            return None
-        await self.stage.screen.look()
-        walk = SearchWalk(self.stage, self.stage.script("search"))
-        walk.obstacles.heals = False
-        if not await walk.can_start_here():
-            return None
-        with suppress(Stop):
-            visit = await self._walk(walk, SearchWalk.run)
-            self._stayed = self.stage.before_pick is not None
-            return visit if self._stayed else None
-        return None
+        in_place = None if self._at_home else await self._shortcuts.search()
+        return in_place or await self._search_from_home()
 
     async def _search_from_home(self) -> Visit:
         """If the car is not listed, yesterday's entries and the plate's other form are tried too."""
@@ -122,35 +100,22 @@ class BrowserPortal:
         raise unlisted
 
     async def read(self) -> list[Row]:
-        job, rows = self.job, await self._read_in_place()
+        rows, self._reread, shortcuts = self._reread, None, self._shortcuts
+        if rows is None and shortcuts.stayed and (rows := await shortcuts.read()) is None:
+            await self._search_from_home()
         if rows is None:
             rows = await self.climb(ReadingWalk, ReadingWalk.run, retry_from=self._select_car_again)
-            if job.entry_date == job.now().date() and not job.walked["check"].actions:
-                self.stage.session.resting = Rest(job.ticket.plate, monotonic())
-        self._left_the_car = bool(job.walked["check"].actions)
+        shortcuts.note_read(rows)
+        self._left_the_car = bool(self.job.walked["check"].actions)
         return rows
 
-    async def _read_in_place(self) -> list[Row] | None:
-        """On the last ticket's page, the list counts only if the server was asked and the last car's rows have gone."""
-        stage, before = self.stage, self.stage.before_pick
-        if not self._stayed or before is None:
-            return None
-        walk = ReadingWalk(stage, stage.script("check"))
-        walk.obstacles.heals = False
-        with suppress(Stop):
-            rows = await self._walk(walk, ReadingWalk.run)
-            if not any(map(before.showed, stage.history)) and has_heard_recorded_calls(stage):
-                return rows
-        await self.search()
-        return None
-
     async def find_coupon(self) -> None:
-        self.stage.session.resting = None
+        self.stage.session.resting_on = None
         await self.climb(CouponWalk, CouponWalk.rehearse, self._return_to_car, self._select_car_again)
 
     async def discount(self, mark_sent: Callable[[], Awaitable[None]], *, repeat: bool) -> Answer:
         stage = self.stage
-        stage.questions.repeat, stage.session.resting = repeat, None
+        stage.questions.repeat, stage.session.resting_on = repeat, None
 
         async def attempt(walk: DiscountWalk) -> Answer:
             with stage.gate.intent_open(mark_sent):
@@ -193,7 +158,7 @@ class BrowserPortal:
                 await lead()
             walk, missing = kind(stage, script), len(job.missing)
             try:
-                done = await self._walk(walk, work)
+                done = await walk.recorded(work(walk))
             except Lost as lost:
                 if step == "search" and not self._logged_in_now and not walk.trail.actions:
                     del job.missing[missing:]
@@ -219,23 +184,6 @@ class BrowserPortal:
                 ]
                 return done
         raise AssertionError("every step has its baseline")
-
-    async def _walk(self, walk: AnyWalk, work: Callable[[AnyWalk], Awaitable[Done]]) -> Done:
-        job, step = self.job, walk.step
-        with job.span("tool", f"browser.{step}"):
-            try:
-                done = await work(walk)
-            except Stop as stop:
-                # A read that fails after the write does not unlearn what the read before it found.
-                if step not in job.finished or isinstance(stop, Lost):
-                    job.walked[step] = walk.walked()
-                    job.finished.discard(step)
-                raise
-        job.walked[step] = walk.walked()
-        job.finished.add(step)
-        if walk.trail.repaired:
-            await take_screenshot(self.stage)
-        return done
 
     def _scripts(self, step: Step) -> list[Script]:
         job = self.job

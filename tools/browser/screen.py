@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import UTC, datetime
 from time import monotonic
 from typing import Any
 from urllib.parse import urlsplit
@@ -92,6 +93,7 @@ class Screen:
     async def go(self, url: str) -> None:
         """Asks the server for the page, even if it is the one that is open."""
         page = self.session.page
+        self.session.loaded_at = datetime.now(UTC)
         await self.session.close_popups()
         try:
             if "#" in url and urlsplit(url)[:4] == urlsplit(page.url)[:4]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import dataclass
+from datetime import datetime
 
 from playwright.async_api import BrowserContext, Dialog, Page
 from playwright.async_api import Error as PlaywrightError
@@ -12,14 +12,6 @@ from tools.browser.wire import Wire
 # Given a native dialog's type and text, returns the text with which to accept it, or None to decline.
 DialogPolicy = Callable[[str, str], str | None]
 _WINDOW_MILLISECONDS = 5000
-
-
-@dataclass(frozen=True)
-class Rest:
-    """The page was loaded from home, one car was looked up on it, and nothing more has been done."""
-
-    plate: str
-    since: float
 
 
 def decline(kind: str, text: str) -> str | None:
@@ -38,7 +30,9 @@ class Session:
         self.broken = False
         self.tickets = 0
         self.queries: list[tuple[str, str | None]] = []
-        self.resting: Rest | None = None
+        self.loaded_at: datetime | None = None  # When the page was last asked for by its address.
+        self.resting_on: str | None = None  # The car that the page shows, if nothing has been done since.
+        self.failed_rereads = 0
         self.windows_due = 0  # Announced by a page, less those that have come.
         context.on("page", self._on_window)
         context.on("dialog", self._on_dialog)

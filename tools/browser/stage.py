@@ -58,6 +58,7 @@ class Stage:
         self.before_pick: View | None = None
         self.search_began = self.now()
         self.history: list[Node] = []  # Where the last reading found the car's discounts.
+        self.repaired = False
         self.memo_asked = False
         self.password_sent = False
 
@@ -109,7 +110,7 @@ class Stage:
         await self.screen.go(url)
         pages = [each for each in self.gate.exchanges[moment.exchanges :] if each.is_page]
         last = next((each for each in pages if not (each.reply and 300 <= each.reply.status < 400)), None)
-        if last and last.passage is Passage.BLOCKED and not self.gate.reaches(last.call.url):
+        if last and last.passage is Passage.BLOCKED and not self.gate.hosts.reaches(last.call.url):
             raise self.moved_to(last.call.url)
         if last and last.passage is Passage.BLOCKED:
             raise self.lost(f"The page at {last.shape.path} may not be opened.", "the page")

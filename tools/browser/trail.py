@@ -134,7 +134,7 @@ class Trail:
                 self.prints[action.target] = list_print(row, generalize)
 
     def note_repair(self, detail: str) -> None:
-        self.repaired = True
+        self.repaired = self._stage.repaired = True
         self._stage.job.note("healed", detail)
 
     def move_commit_to_last(self) -> None:
@@ -158,7 +158,7 @@ class Trail:
             questions=list(dict.fromkeys([*known.questions, *stage.questions.accepted[self._asked :]])),
             labels=self.labels,
             noise=list(dict.fromkeys(self.noise)),
-            hosts=sorted(stage.gate.other_hosts)
+            hosts=sorted(stage.gate.hosts.others)
             if stage.capturing and self._step == "check"
             else known.hosts,
         )

@@ -7,23 +7,24 @@ from urllib.parse import quote, urljoin
 from baselines.actions import Action
 from baselines.recorded import Script
 from domain.diagnosis import Step
-from domain.errors import Stop
-from domain.labels import showing
+from domain.errors import Lost, Stop
 from domain.outcome import Reason
 from tools.browser.hands import Stale
 from tools.browser.keypad import KeypadEntry
 from tools.browser.obstacles import Obstacles
+from tools.browser.picking import Picker
 from tools.browser.screen import THOROUGH
+from tools.browser.screenshot import take_screenshot
 from tools.browser.stage import Stage
-from tools.browser.trail import UNNAMED, Trail, print_key
+from tools.browser.trail import UNNAMED, Trail
 from tools.matching.controls import Wanted, can_be, candidates, is_unchanged, winner
 from tools.matching.dom import Node
-from tools.matching.fingerprint import form_of, hint_words, name_of
+from tools.matching.fingerprint import form_of
 from tools.matching.keypad import find_keypad
 from tools.matching.layers import prompt_around
-from tools.matching.openers import is_open, widget_of
+from tools.matching.openers import is_open
 from tools.matching.purpose import Purpose, purposes_of
-from tools.matching.rows import holders_of, rows_around, way_by_selector, way_into
+from tools.matching.rows import holders_of
 
 Done = TypeVar("Done")
 _STALE_TRIES = 6
@@ -37,11 +38,12 @@ class Walk:
     step: ClassVar[Step]
     trail_kind: ClassVar[type[Trail]] = Trail
 
-    def __init__(self, stage: Stage, script: Script) -> None:
+    def __init__(self, stage: Stage, script: Script, *, heals: bool = True) -> None:
         stage.gate.step = self.step
         self.stage, self.job, self.script = stage, stage.job, script
         self.trail = self.trail_kind(stage, self.step, script)
-        self.obstacles = Obstacles(stage, self.trail)
+        self.obstacles = Obstacles(stage, self.trail, heals=heals)
+        self.picker = Picker(self)
         self.left = list(zip(script.actions, purposes_of(self.step, script.actions), strict=True))
         self.last_field: Node | None = None
         self.last_touched: Node | None = None
@@ -49,6 +51,24 @@ class Walk:
 
     def walked(self) -> Script:
         return self.trail.script([action for action, _ in self.left])
+
+    async def recorded(self, work: Awaitable[Done]) -> Done:
+        """Does this walk's work, and leaves in the job how the step went."""
+        job, step = self.job, self.step
+        with job.span("tool", f"browser.{step}"):
+            try:
+                done = await work
+            except Stop as stop:
+                # A read that fails after the write does not unlearn what the read before it found.
+                if step not in job.finished or isinstance(stop, Lost):
+                    job.walked[step] = self.walked()
+                    job.finished.discard(step)
+                raise
+        job.walked[step] = self.walked()
+        job.finished.add(step)
+        if self.trail.repaired:
+            await take_screenshot(self.stage)
+        return done
 
     async def perform_all(self) -> None:
         while self.left:
@@ -76,7 +96,7 @@ class Walk:
         elif action.keypad:
             await KeypadEntry(self, action, purpose).enter()
         elif action.showing:
-            await self._choose(action)
+            await self.picker.choose_by_name(action)
         elif node := await self.locate(action, purpose):
             await self.act(action, node, purpose)
         else:
@@ -165,10 +185,13 @@ class Walk:
             await stage.hands.press(node, self.job.fill(action.template))
         elif not (purpose is Purpose.OTHER and is_open(node)):
             await self.press(node)
-        self.last_touched = node
-        self.touched.add(node.key)
+        self.note_touched(node)
         self.trail.keep(named, node, was=None if added else action)
         return None
+
+    def note_touched(self, node: Node) -> None:
+        self.last_touched = node
+        self.touched.add(node.key)
 
     async def press(self, node: Node) -> None:
         if not self.obstacles.may_press(node):
@@ -255,50 +278,6 @@ class Walk:
             self.job.note("held_back", str(objection))
         return self.stage.lost(f"In {self.step}, nothing on the page answers to {action}.", str(action))
 
-    async def select_row(self, action: Action, rows: list[Node], row: Node, target: Node) -> None:
-        named = await self.trail.name_pick(action, rows, row, target)
-        if select := row.closest("select"):
-            select = await self.obstacles.uncover(select) if select.visible else select
-            self.obstacles.moment = self.stage.now()
-            await self.stage.hands.choose(row)
-        else:
-            await self.press(target)
-        self.last_touched = select or target
-        self.touched.add(self.last_touched.key)
-        self.trail.keep(named, select or target, was=action, row=row)
-
-    async def rows_of(self, action: Action) -> list[Node]:
-        found = await self.trail.find(action.target, action.frame)
-        if action.select:
-            # A drop-down that a script has always drawn over is still the one to set.
-            recorded = self.trail.prints.get(action.target)
-            may_be_hidden = self.stage.capturing or not (recorded and recorded.clickable)
-            usable = [node for node in found if node.visible or (may_be_hidden and widget_of(node))]
-            return [option for node in usable for option in node.subtree() if option.tag == "option"]
-        return [node for node in found if node.drawn]
-
-    async def target_in(self, action: Action, row: Node) -> list[Node]:
-        inner = await self.trail.find(action.target, action.frame, action.then) if action.then else [row]
-        return [node for node in inner if row.holds(node) and (node.visible or node.tag == "option")]
-
-    async def way_through(self, action: Action, row: Node, holder: Node) -> Node | None:
-        """What to press in a row that the action's selector still matches."""
-        recorded, matched = self.trail.prints.get(print_key(action)), await self.target_in(action, row)
-        if self.stage.capturing or action.select:
-            return next(iter(matched), None)
-        if not action.then and recorded and recorded.clickable and not (row.clickable or row.disabled):
-            return way_into(row, holder) or row
-
-        def was_named(node: Node) -> bool | None:
-            if recorded is None:
-                return None
-            name = self.job.generalize(name_of(node))
-            return name == recorded.name and bool(
-                name or self.job.generalize(" ".join(hint_words(node)[:8])) == recorded.hints
-            )
-
-        return way_by_selector(row, holder, matched, was_named)
-
     async def _perform_if_there(self, action: Action, purpose: Purpose) -> None:
         found = [node for node in await self.trail.find(action.target, action.frame) if node.drawn]
         if action.showing or action.keypad:
@@ -324,35 +303,3 @@ class Walk:
 
     async def _out_of_sight(self, wanted: Wanted, matched: list[Node]) -> Node | None:
         return next((node for node in matched if not node.visible and is_unchanged(node, wanted)), None)
-
-    async def _choose(self, action: Action) -> None:
-        """A choice by a fixed name, such as the lot."""
-        value = self.job.fill(action.template)
-
-        async def probe(heal: bool) -> tuple[Node, Node] | None:
-            rows = await self.rows_of(action)
-            exact = [row for row in rows if (shown := showing(row.phrases(), value)) and not shown.attached]
-            if len(exact) == 1 and (targets := await self.target_in(action, exact[0])):
-                return exact[0], targets[0]
-            holders = (
-                [n for n in holders_of(self.stage.view, value) if (n.closest("select") or n).visible]
-                if heal
-                else []
-            )
-            found = rows_around(
-                dict.fromkeys(holders, value), lambda node: node.tag == "option" or node.clickable
-            )
-            choices = [
-                (row, row if row.tag == "option" else way_into(row, holder)) for holder, row in found.items()
-            ]
-            usable = [
-                (r, t)
-                for r, t in choices
-                if t and (shown := showing(r.phrases(), value)) and not shown.attached
-            ]
-            return usable[0] if len(usable) == 1 else None
-
-        if not (found := await self.obstacles.seek(probe)):
-            raise self.missing(action)
-        row, target = found
-        await self.select_row(action, [row], row, target)

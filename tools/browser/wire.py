@@ -118,7 +118,7 @@ class Wire:
         exchange.is_page = kind == "Document"
         self._class_flight(flight, exchange, gate)
         if exchange.passage is Passage.BLOCKED:
-            if exchange.is_page and not gate.reaches(call.url):
+            if exchange.is_page and not gate.hosts.reaches(call.url):
                 self.strayed_to = call.url
             return "Aborted"
         try:
@@ -136,13 +136,13 @@ class Wire:
         await self._transport.aclose()
 
     async def _fetch_asset(self, gate: Gate, call: Call, headers: dict[str, str]) -> Response | str:
-        if not gate.reaches(call.url) or gate.leaks_password(call):
+        if not gate.hosts.reaches(call.url) or gate.hosts.leaks_password(call):
             return "Aborted"
         with suppress(NoReply):
             response = await self._forward(call, headers, is_read=True)
             if response.status < 500:
                 return response
-        self.failed_assets += gate.is_own(call.url)
+        self.failed_assets += gate.hosts.is_own(call.url)
         return "ConnectionReset"
 
     async def _forward(self, call: Call, headers: dict[str, str], *, is_read: bool) -> Response:

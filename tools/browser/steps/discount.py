@@ -76,7 +76,7 @@ class DiscountWalk(CouponWalk):
         self._onward = Onward(stage)
         stage.gate.coupon_chosen = True
         try:
-            await self.select_row(action, choice.rows, choice.offer.row, choice.target)
+            await self.picker.select(action, choice.rows, choice.offer.row, choice.target)
         except Stale:
             stage.gate.coupon_chosen = False
             raise

@@ -156,7 +156,7 @@ class LoginWalk(Walk):
     def _refuse_unless_safe(self, field: Node) -> None:
         stage = self.stage
         url = next(pane.url for pane in (field.pane, *stage.view.panes) if not pane.url.startswith("about:"))
-        if not stage.gate.is_own(url):
+        if not stage.gate.hosts.is_own(url):
             raise stage.moved_to(url)
         if any(_is_challenge(node) for node in stage.view.fields if node.visible):
             raise Stop(Reason.LOGIN_CHALLENGE, "The site asks for a code that only a person has.")

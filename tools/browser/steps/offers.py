@@ -109,7 +109,9 @@ class CouponWalk(Walk):
     async def _choice(self, action: Action, heal: bool) -> Choice | None:
         label = self.job.coupon.label
         given = set(self.stage.view.all_again(self.stage.history))
-        rows = [row for row in innermost(await self.rows_of(action)) if given.isdisjoint(row.ancestors())]
+        rows = [
+            row for row in innermost(await self.picker.rows_of(action)) if given.isdisjoint(row.ancestors())
+        ]
         exact = self._exact(
             [offer for row in rows if whole(label).search(row.text) and (offer := offer_in(row, label))]
         )
@@ -117,7 +119,9 @@ class CouponWalk(Walk):
             row, holder = exact[0].row, exact[0].holder
             rest = whole(label).sub(" ", row.text)
             is_whole_list = len(rows) == 1 and any(whole(each).search(rest) for each in self.job.other_labels)
-            target = await self.way_through(action, row, holder) or (way_into(row, holder) if heal else None)
+            target = await self.picker.way_through(action, row, holder) or (
+                way_into(row, holder) if heal else None
+            )
             if target and (self.stage.capturing or not is_whole_list):
                 return Choice(exact[0], target, rows)
         if not heal or len(exact) > 1:
@@ -139,7 +143,7 @@ class CouponWalk(Walk):
 
     async def _on_offer(self, action: Action) -> list[Node]:
         labels = [*self.job.other_labels, self.job.coupon.label]
-        rows = innermost(await self.rows_of(action))
+        rows = innermost(await self.picker.rows_of(action))
         known = any(whole(label).search(row.text) for row in rows for label in labels)
         named = (
             rows

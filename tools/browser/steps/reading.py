@@ -19,8 +19,8 @@ class ReadingWalk(Walk):
     trail_kind = CheckTrail
     trail: CheckTrail
 
-    def __init__(self, stage: Stage, script: Script) -> None:
-        super().__init__(stage, script)
+    def __init__(self, stage: Stage, script: Script, *, heals: bool = True) -> None:
+        super().__init__(stage, script, heals=heals)
         self.sought = self._sought()
         self._car = SelectedCar(stage, self.trail)
         self._list = HistoryList(stage, self.trail, self.sought)

@@ -10,6 +10,7 @@ from domain.errors import Stop
 from domain.outcome import Reason
 from domain.stamps import stamps_in
 from domain.visits import Visit, choose_visit
+from tools.browser.obstacles import NotAtOnce
 from tools.browser.screen import THOROUGH
 from tools.browser.stage import Moment
 from tools.browser.trail import UNNAMED
@@ -56,6 +57,16 @@ class SearchWalk(Walk):
             await self.steadily(lambda: self._pick(pick))
         assert self._visit
         return self._visit
+
+    async def run_again(self) -> Visit:
+        """With no page load: from the pick if its list is still in sight, or else from the form."""
+        listed = self.stage.view.all_again(self.stage.listed_cars)
+        picks = [number for number, (action, _) in enumerate(self.left) if chooses_car(action)]
+        if picks and listed and listed[0].visible:
+            del self.left[: picks[0]]
+        elif not await self.can_start_here():
+            raise NotAtOnce
+        return await self.run()
 
     async def first_control(self) -> Node | None:
         action, purpose = next(((a, p) for a, p in self.left if not a.optional), (None, Purpose.OTHER))
@@ -145,12 +156,16 @@ class SearchWalk(Walk):
         visits = [car.visit(job.now()) for car in cars]
         index = choose_visit(visits, job.ticket.plate, job.ticket.entered_at)
         row, holder = cars[index].row, cars[index].holder
-        replayed = await self.way_through(action, row, holder) if row in await self.rows_of(action) else None
+        replayed = (
+            await self.picker.way_through(action, row, holder)
+            if row in await self.picker.rows_of(action)
+            else None
+        )
         target = replayed or way_into(row, holder) or row
         for car in cars:
             stage.gate.car.note(ids_in(car.row), ours=car.row is row)
         before, moment, rows = stage.view, stage.now(), [car.row for car in cars]
-        await self.select_row(action, rows, row, target)
+        await self.picker.select(action, rows, row, target)
         if not target.is_control and not stage.capturing and await self._did_nothing(moment):
             other = way_into(row, holder)
             if (
@@ -160,7 +175,7 @@ class SearchWalk(Walk):
                 and len(again := stage.view.all_again([row, other])) == 2
             ):
                 self.trail.actions.pop()
-                await self.select_row(action, stage.view.all_again(rows), *again)
+                await self.picker.select(action, stage.view.all_again(rows), *again)
         await self._say_that_it_is_our_car(moment)
         stage.listed_cars, stage.before_pick, self._visit = [car.row for car in cars], before, visits[index]
 
@@ -216,7 +231,7 @@ class SearchWalk(Walk):
 
     async def _results(self, action: Action, heal: bool) -> Results | None:
         stage, plate = self.stage, self.job.ticket.plate
-        rows = innermost(await self.rows_of(action))
+        rows = innermost(await self.picker.rows_of(action))
         cars = car_rows(rows) or []
         if any(car.plate == plate for car in cars):
             return Results(cars)

@@ -32,7 +32,7 @@ def require_calls_worked(stage: Stage, *, has_our_rows: bool) -> None:
         return
     for each in gate.exchanges[stage.search_began.exchanges :]:
         may_bring_them = (
-            gate.is_own(each.call.url) and not is_idle_traffic(each.shape) and not destroys(each.shape)
+            gate.hosts.is_own(each.call.url) and not is_idle_traffic(each.shape) and not destroys(each.shape)
         )
         if each.reply is None and may_bring_them:
             raise _unreadable(
