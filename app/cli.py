@@ -1,5 +1,7 @@
 """The `parkmend` command. Commands import what they need when they run, so that `--help` is quick."""
 
+import atexit
+import gc
 import importlib
 import sys
 
@@ -25,6 +27,9 @@ for name in COMMAND_MODULES:
 
 
 def main() -> None:
+    # Libraries make millions of objects that never die. Looking through them cost a third of a cold start.
+    gc.set_threshold(30_000, 10, 10)
+    atexit.register(gc.freeze)
     try:
         cli()
     except Exception as error:

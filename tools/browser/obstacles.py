@@ -9,7 +9,6 @@ from typing import TypeVar
 from baselines.actions import Action
 from domain import messages
 from domain.errors import Stop
-from domain.labels import whole
 from domain.outcome import Reason
 from tools.browser.hands import Covered, Stale
 from tools.browser.screen import PATIENT, THOROUGH
@@ -18,7 +17,15 @@ from tools.browser.trail import UNNAMED, Trail
 from tools.matching.controls import text_likeness
 from tools.matching.dom import Node
 from tools.matching.history import LOADING
-from tools.matching.layers import closers, declining, is_backdrop, layer_of_cover, open_layers, prompt_around
+from tools.matching.layers import (
+    asks,
+    closers,
+    declining,
+    is_backdrop,
+    layer_of_cover,
+    open_layers,
+    prompt_around,
+)
 from tools.matching.openers import openers
 from tools.matching.purpose import BACK, TOPIC
 
@@ -107,7 +114,7 @@ class Obstacles:
         """Closes one notice, be it a layer or a page of its own."""
         view = self._stage.view
         for layer in reversed(open_layers(view)):
-            if not self._is_workplace(layer) and await self._close(layer):
+            if not self._stage.is_workplace(layer) and await self._close(layer):
                 return True
         if await self._press_known_closer(None):
             return True
@@ -126,7 +133,14 @@ class Obstacles:
 
     def may_press(self, node: Node) -> bool:
         prompt = prompt_around(node)
-        return prompt is None or bool(declining(node)) or not self._stage.questions.is_grave(prompt.prose)
+        if prompt is None or declining(node):
+            return True
+        if self._stage.is_workplace(prompt):
+            # It names every coupon, so only what it asks counts.
+            return not any(
+                asks(line) and self._stage.questions.is_grave(line) for line in prompt.phrases(controls=False)
+            )
+        return not self._stage.questions.is_grave(prompt.prose)
 
     async def _past_covers(self, node: Node, act: Callable[[Node], Awaitable[object]]) -> None:
         stage, deadline = self._stage, monotonic() + _SPINNER_SECONDS
@@ -230,7 +244,7 @@ class Obstacles:
     ) -> bool:
         stage = self._stage
         found = openers(stage.view, topic or TOPIC[stage.gate.step], hidden, self._tried)
-        if places := [layer for layer in open_layers(stage.view) if self._is_workplace(layer)]:
+        if places := [layer for layer in open_layers(stage.view) if self._stage.is_workplace(layer)]:
             found = [node for node in found if places[-1].holds(node)]
         labels = [stage.job.coupon.label, *stage.job.other_labels]
         # A page that has loaded anew offers the same links again, and a coupon's own button opens nothing.
@@ -284,13 +298,6 @@ class Obstacles:
             await screen.look(THOROUGH)
             waited = True
         return waited
-
-    def _is_workplace(self, layer: Node) -> bool:
-        """It lists the coupons, so it is no notice."""
-        job = self._stage.job
-        return (
-            sum(bool(whole(label).search(layer.text)) for label in (job.coupon.label, *job.other_labels)) > 1
-        )
 
     def _again(self, node: Node) -> Node:
         if (again := self._stage.view.again(node)) is None or again.text != node.text or not again.visible:

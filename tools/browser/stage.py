@@ -8,6 +8,7 @@ from domain import messages
 from domain.diagnosis import STEPS, Difference, Kind, Step
 from domain.errors import Lost, SessionExpired, Stop
 from domain.outcome import Reason
+from domain.plate import plates_in
 from tools.browser.hands import Hands
 from tools.browser.questions import Questions
 from tools.browser.screen import Query, Screen
@@ -19,8 +20,9 @@ from tools.job import Job, Mode
 from tools.matching.controls import fit
 from tools.matching.dom import Node, View
 from tools.matching.fingerprint import label_of, name_of
-from tools.matching.layers import prompt_around
+from tools.matching.layers import asks, closers, pressables, prompt_around
 from tools.matching.purpose import Purpose
+from tools.matching.rows import holders_of
 from tools.matching.selectors import Selectors
 
 _NEW_PASSWORD = messages.words(r"새|신규|변경|현재|\b(new|current)\b")
@@ -128,6 +130,17 @@ class Stage:
         names = [node for node in fields if box.holds(node) and 0 < passwords[0].index - node.index < 80]
         return bool(names) and fit(names[-1], Purpose.PLATE) < 1
 
+    def is_workplace(self, layer: Node) -> bool:
+        """A layer that offers the coupons, or is our car's own with more to press than OK, is no notice."""
+        job = self.job
+        labels = (job.coupon.label, *job.other_labels)
+        if sum(
+            any(map(layer.holds, holders_of(self.view, label))) for label in labels
+        ) > 1 and not _only_asks(layer):
+            return True
+        ways_on = [node for node in pressables(layer, self.view) if node not in closers(layer, self.view)]
+        return plates_in(layer.text) == [job.ticket.plate] and len(ways_on) > 1 and not asks(layer.prose)
+
     def raise_if_explained(self, moment: Moment) -> None:
         """A control can be missing because the session ended or the site is down. That is no change."""
         calls = self.calls_since(moment)
@@ -197,6 +210,15 @@ def queries_of(script: Script) -> list[Query]:
     if check := script.check:
         queries += [(selector, None) for selector in (check.car, check.applied, check.frame) if selector]
     return queries
+
+
+def _only_asks(layer: Node) -> bool:
+    """A question can name two coupons too, such as the old one and the new."""
+    return (
+        asks(layer.prose)
+        and not any(node.is_choice or node.tag == "select" for node in layer.subtree())
+        and (sum(node.is_button for node in layer.subtree()) < 4)
+    )
 
 
 def _is_data(exchange: Exchange) -> bool:

@@ -24,6 +24,7 @@ from tools.matching.fingerprint import (
     markup_words,
     name_of,
     role_of,
+    words_on,
 )
 from tools.matching.purpose import HARMFUL, HINTS_AT, NO, SAYS, SYNONYMS, Purpose, says_only
 
@@ -96,11 +97,7 @@ def is_harmful(node: Node, wanted: Wanted) -> bool:
         return False
     known = " ".join([recorded.name, recorded.hints, *recorded.attributes.values()]) if recorded else ""
     known = squeeze(f"{known} {wanted.selector}")
-    said = (
-        name
-        if len(name) > 1
-        else " ".join([name, *hint_words(node), *markup_words(node), *words_of(node.attr("class"))])
-    )
+    said = words_on(node)
     return node.type == "reset" or any(squeeze(found[0]) not in known for found in HARMFUL.finditer(said))
 
 

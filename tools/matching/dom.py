@@ -19,6 +19,12 @@ _BUTTON_CLASS = re.compile(r"(^|[\s_-])(btn|button)($|\s|[_-](?!group|area|wrap|
 _BREAK = "\x1e"
 _SPACES = re.compile(r"[^\S\x1e\x1f]+")
 _PIECES = re.compile(r"(?: ?\x1f)+")
+# Old portals widen a short word by spacing its syllables, as in 삭 제.
+_WIDENED = re.compile(r"(?<!\w)(?<!\w )[가-힣](?: [가-힣])+(?! ?\w)")
+
+
+def _narrowed(text: str) -> str:
+    return _WIDENED.sub(lambda found: found[0].replace(" ", ""), text)
 
 
 class Node:
@@ -142,7 +148,7 @@ class Node:
                 shown = node.flags & VISIBLE or not self.flags & VISIBLE
                 parts.append(edge + (node.caption if shown else ""))
                 stack += [edge, *(reversed(node.children) if node.tag != "select" else ())]
-        text = _PIECES.sub(PIECE, _SPACES.sub(" ", "".join(parts)))
+        text = _narrowed(_PIECES.sub(PIECE, _SPACES.sub(" ", "".join(parts))))
         return [phrase for line in text.split(_BREAK) if (phrase := line.strip())]
 
     @property
@@ -161,7 +167,7 @@ class Node:
 
     @property
     def text(self) -> str:
-        return tidy(" ".join(self.phrases())) if self.tag else tidy(self.data)
+        return tidy(" ".join(self.phrases())) if self.tag else _narrowed(tidy(self.data))
 
     @property
     def prose(self) -> str:

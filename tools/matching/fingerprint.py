@@ -123,6 +123,14 @@ def hint_words(node: Node) -> list[str]:
     return [word for word in dict.fromkeys(words_of(text)) if 1 < len(word) < 20 and word != "javascript"]
 
 
+def words_on(control: Node) -> str:
+    """Its name, or for an icon the words of its markup, which are all that tell what it does."""
+    name = name_of(control)
+    if re.search(r"..|[가-힣]", name):
+        return name
+    return " ".join([name, *hint_words(control), *markup_words(control), *words_of(control.attr("class"))])
+
+
 def form_of(node: Node) -> Node | None:
     return node.pane.by_name.get(node.attr("form")) or node.closest("form")
 

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 from domain.labels import squeeze, whole
 from tools.calls import words_of
 from tools.matching.dom import Node, View
-from tools.matching.fingerprint import hint_words, is_heading, name_of
+from tools.matching.fingerprint import is_heading, name_of, words_on
 from tools.matching.purpose import HARMFUL, OPENS_ROW, SAYS, Purpose, says_only
 
 _ROW_TAGS = ("tr", "li", "option", "article")
@@ -87,9 +87,7 @@ def innermost(nodes: list[Node]) -> list[Node]:
 
 
 def is_harmless(control: Node) -> bool:
-    name = name_of(control)
-    said = name if len(name) > 1 else " ".join([name, *hint_words(control), *words_of(control.attr("class"))])
-    return not HARMFUL.search(said)
+    return not HARMFUL.search(words_on(control))
 
 
 def way_into(row: Node, holder: Node) -> Node | None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from domain.labels import squeeze, tidy
 from domain.plate import plates_in
 from tools.matching.dom import Node
 
@@ -123,16 +124,18 @@ class Selectors:
         if (
             not (node.is_control or node.is_button)
             or len(pieces) != 1
-            or not self._is_wording(text := pieces[0].text)
+            or not self._is_wording(text := tidy(pieces[0].data))
         ):
             return None
         # A div's ancestors are divs that have its text too, so there the text must be its own.
         is_own = pieces[0].parent is node
         kind = "text-is" if is_own and node.tag not in ("a", "button") else "has-text"
-        same = [each for each in among if each.tag == node.tag and text.casefold() in each.text.casefold()]
+        same = [each for each in among if each.tag == node.tag and squeeze(text) in squeeze(each.text)]
         if kind == "text-is":
             same = [
-                each for each in same if any(child.text == text for child in each.children if not child.tag)
+                each
+                for each in same
+                if any(tidy(child.data) == text for child in each.children if not child.tag)
             ]
         selector = f"{node.tag}:{kind}({json.dumps(text, ensure_ascii=False)})"
         if len(same) == 1:

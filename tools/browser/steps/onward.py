@@ -40,7 +40,15 @@ class Onward:
     @property
     def open_questions(self) -> list[str]:
         """Those that were declined, or are still on the screen."""
-        return self._declined + [layer.prose for layer in open_layers(self._stage.view) if asks(layer.prose)]
+        stage = self._stage
+        layers = [
+            each.prose
+            for each in open_layers(stage.view)
+            if asks(each.prose) and not stage.is_workplace(each)
+        ]
+        # A page of its own can ask too, with no box around the question and its buttons.
+        lines = [line for line in stage.said_since(self.since) if asks(line) and messages.is_risky(line)]
+        return list(dict.fromkeys([*self._declined, *layers, *lines]))
 
     def names_a_coupon(self, node: Node) -> bool:
         return any(whole(label).search(node.text) for label in self._stage.job.other_labels)
