@@ -36,6 +36,7 @@ class Action(Strict):
     showing: str | None = Field(None, min_length=1)
     then: Selector | None = None
     frame: Selector | None = None
+    twice: bool = Field(False, description="The picked row opens at a double click.")
     optional: bool = False
     commits: bool = False
 
@@ -53,6 +54,8 @@ class Action(Strict):
                 raise ValueError(f'"{name}" goes with {", ".join(takers)}; {fix} it')
         if self.then and not self.pick:
             raise ValueError('"then" goes with pick; remove it')
+        if self.twice and (not self.pick or "coupon" in self.values):
+            raise ValueError('"twice" goes with the pick of a car or a lot; remove it')
         if self.optional and self.commits:
             raise ValueError('the action that commits cannot be optional; remove "optional"')
         return self

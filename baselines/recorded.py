@@ -28,6 +28,7 @@ class CallShape(Strict):
     verbs: dict[str, str] = {}  # Fields such as `mode=search`, which tell the calls of one address apart.
     reply: list[str] = []  # The keys of a JSON reply.
     writes: bool = False
+    previews: bool = False  # It looks like the write, and only brings a question. It counts as a send.
     car_field: str | None = None
     coupon_field: str | None = None
 

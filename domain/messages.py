@@ -28,6 +28,12 @@ CANCELLED_STATUS = words(
 MEMO_REQUIRED = words(
     r"(메모|비고|사유|memo|note|remark|reason).{0,20}(입력|필수|required)|enter a (memo|note|reason)"
 )
+TICK_REQUIRED = words(r"체크(해|하|가 필요)|확인란|(tick|check) the .{0,20}box")
+# The site turned the form down for something that is missing in it.
+INPUT_REQUIRED = words(
+    r"(입력|선택|기재)(해 주|하세요|하십시오|하셔야)|필수 (입력|항목|선택)|필수입니다|(번호|값|항목)[가이] (올바르지|맞지) 않"
+    r"|is required|please (enter|select|choose|fill)"
+)
 NOTHING_HERE = words(
     r"없습니다|없음|없어요|없네요|찾을 수 없|찾지 못|존재하지 않|(?<![\d,])0 (건|대|개)|ありません|暂无"
     r"|\bno\s[\w\s]{0,30}(found|results?|records?|data|items?|cars?|vehicles?|discounts?|entries|history|match\w*|yet)"
@@ -69,12 +75,14 @@ _APPLIES = words(
     r"적용|등록|할인|저장|지급|발급|부여|사용|쿠폰|차감|주차권|\b(deduct\w*|apply|regist\w*|add|save|grant|issue|submit|discount|coupon|use)\b|適用|登録"
 )
 _CANCELS = words(r"취소|삭제|해제|철회|회수|초기화|탈퇴|cancel|delet|remov|revok|reset")
+_REPLACES = words(r"교체|대체|덮어|replac|overwrit|\bvoid")
 _GO_ON = words(
     r"(정말|이대로)? (계속|진행|계속 진행|확정|처리) (하시겠습니까|할까요)\??|(are you sure|continue|proceed)\?"
 )
 _WHICH_CAR = words(
     r"(차량?|번호)[이가을를]? (맞(습니까|나요|으)|선택하시|선택할까)|(is this|select this).{0,20}(car|vehicle)"
 )
+_GO_ON_WITH = words(r"계속|추가|다른|다음|더 |\b(more|next|other|continue)\b")
 _AGAIN = words(r"이미|중복|한 (번|장|개) 더|추가로|다시|또 |one more|already|again|another|duplicate")
 
 
@@ -100,6 +108,14 @@ def asks_to_apply(text: str, *, repeat_is_meant: bool) -> bool:
     if is_risky(text) or (_AGAIN.search(text) and not repeat_is_meant):
         return False
     return bool(_APPLIES.search(text))
+
+
+def asks_for_another(text: str) -> bool:
+    return bool(_AGAIN.search(text) or _GO_ON_WITH.search(text))
+
+
+def takes_back(text: str) -> bool:
+    return bool(_CANCELS.search(text := _IRREVERSIBLE.sub(" ", text)) or _REPLACES.search(text))
 
 
 def undoes(text: str) -> bool:

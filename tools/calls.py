@@ -23,6 +23,7 @@ _CACHE_BUSTER = re.compile(r"_|_?(ts|t|dc|rnd|rand|nocache|timestamp)|\d+(\.\d+)
 _FIXED_SEGMENT = re.compile(
     r"[A-Za-z_.\-]{0,32}|[vV]\d{1,2}|[A-Za-z_\-]{3,}\d{0,2}\.[a-z]{2,6}|[A-Za-z_\-]+[vV]\d"
 )
+_VERSIONED_ROOT = re.compile(r"(api|rest|svc|gw|ws|web|app|service)\d", re.IGNORECASE)
 _PASSWORD_FIELD = re.compile(r"type\s*=\s*[\"']?password", re.IGNORECASE)
 MAX_JSON_DEPTH = 12
 
@@ -70,7 +71,9 @@ class Call:
         folder = urlsplit(site_url).path.split("/")[1:-1]
         inside = self.segments[: len(folder)] == folder
         path = "/".join(
-            part if _FIXED_SEGMENT.fullmatch(part) and part not in ids else "{id}"
+            part
+            if (_FIXED_SEGMENT.fullmatch(part) or _VERSIONED_ROOT.fullmatch(part)) and part not in ids
+            else "{id}"
             for part in self.segments[len(folder) if inside else 0 :]
         )
         return CallShape(

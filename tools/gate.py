@@ -34,7 +34,7 @@ class Passage(Enum):
     BLOCKED = auto()
 
 
-@dataclass
+@dataclass(eq=False)
 class Exchange:
     step: Step
     call: Call
@@ -48,16 +48,18 @@ class Exchange:
 class Gate:
     def __init__(self, job: Job, recordings: list[Recording]) -> None:
         self._job = job
-        self._replies = {str(c): c.reply for r in recordings for c in r.calls if not c.writes}
+        self._replies = {str(c): c.reply for r in recordings for c in r.calls if not (c.writes or c.previews)}
+        self._reads = [c for r in recordings for c in r.calls if str(c) in self._replies]
         self._writes = [c for r in recordings for c in r.calls if c.writes]
         self._mark_sent: Callable[[], Awaitable[None]] | None = None
         self._turn = asyncio.Lock()
         self.step: Step = "login"
         self.exchanges: list[Exchange] = []
+        self.previews = {str(c) for r in recordings for c in r.calls if c.previews}
         self.hosts = Hosts(job, recordings)
         self.car = Naming(r"car|entry|visit|park|veh|inout|tk|(^|\.)(id|seq|key|no)$")
         self.coupon = Naming(r"coupon|cpn|dc|disc|code|item|benefit|voucher")
-        self.reads_only = False  # For a click whose purpose is unknown.
+        self._reads_only = False
         self.veto: Callable[[Call, CallShape], bool] = lambda call, shape: False  # A stricter guard's say.
         self._reset_write()
 
@@ -79,6 +81,15 @@ class Gate:
         finally:
             self._mark_sent = None
             self.coupon_chosen = self.committing = False
+
+    @contextmanager
+    def only_reads(self) -> Iterator[None]:
+        """For a click whose purpose is unknown."""
+        was, self._reads_only = self._reads_only, True
+        try:
+            yield
+        finally:
+            self._reads_only = was
 
     async def admit(self, call: Call, *, declared: Passage | None = None) -> Exchange:
         """An API baseline declares what each call is. A browser's calls are judged by the record."""
@@ -112,7 +123,8 @@ class Gate:
             if exchange.step != step or not reply or (is_idle_traffic(exchange.shape) and not writes):
                 continue
             if not reply.is_outage and reply.status not in (401, 404, 405, 410):
-                seen: dict[str, object] = {"reply": reply.keys, "writes": writes}
+                previews = exchange in self.doubted and str(exchange.shape) in self.previews
+                seen: dict[str, object] = {"reply": reply.keys, "writes": writes, "previews": previews}
                 if writes:
                     seen["car_field"] = self.car.field_in(exchange.call)
                     seen["coupon_field"] = self.coupon.field_in(exchange.call)
@@ -157,6 +169,11 @@ class Gate:
             if self.coupon_chosen and not is_idle_traffic(shape):
                 await self._mark()
             return self._while_capturing(exchange)
+        if str(shape) in self.previews and self.coupon_chosen and not self.write:
+            if not (earlier := [each.call for each in self.doubted if each.shape.is_same(shape)]):
+                return await self._pass_in_doubt(exchange)
+            if call in earlier:
+                raise _unfamiliar("It repeats a call that may have been the write.")
         is_read = self.is_recorded_read(shape)
         is_write = any(shape.is_same(write) for write in self._writes)
         # Where search and apply have one shape, the moment and the coupon tell them apart.
@@ -188,30 +205,33 @@ class Gate:
             call.method == "GET" and not seems_write(shape) and (is_known_post or not (named or self._writes))
         )
         if (not self._resembles_write(shape) and (seems_read(shape) or plain_get)) or is_read:
-            # Probably a read. In case it is not, it is checked as a write is, and the ledger counts it as a send.
-            self._refuse_unless_ours(exchange)
             if any(shape.is_same(each.shape) and self._names_coupon(each.call) for each in self.doubted):
                 raise _unfamiliar("It repeats a call that may have been the write.")
-            await self._mark()
-            self.doubted.append(exchange)
-            return Passage.ONCE
+            return await self._pass_in_doubt(exchange)
         return await self._pass_as_write(exchange)
+
+    async def _pass_in_doubt(self, exchange: Exchange) -> Passage:
+        """Probably a read. In case it is not, it is checked as a write is, and the ledger counts it as a send."""
+        self._refuse_unless_ours(exchange)
+        await self._mark()
+        self.doubted.append(exchange)
+        return Passage.ONCE
 
     def _refuse_unless_harmless(self, exchange: Exchange) -> None:
         call, shape = exchange.call, exchange.shape
         if self.write and shape.is_same(self.write.shape):
             raise _unfamiliar("It repeats the write.")
-        if self.step == "login" and not self.reads_only:
+        if self.step == "login" and not self._reads_only:
             return
         if self._names_coupon(call) or self._carries_coupon_field(call):
             raise _unfamiliar("It carries a coupon, and is not our one write.")
         looks_only = call.method == "GET" and not self._resembles_write(shape)
-        if looks_only or seems_read(shape) or is_idle_traffic(shape):
+        if looks_only or seems_read(shape) or is_idle_traffic(shape) or self._is_moved_read(shape):
             return
         # Where one address serves searches and writes alike, its name says nothing.
         is_shared = any(read.startswith(f"{shape.method} {shape.path} (") for read in self._replies)
         suspect = self._resembles_write(shape) or (seems_write(shape) and self._writes)
-        if self.reads_only or (suspect and not is_shared):
+        if self._reads_only or (suspect and not is_shared):
             raise _unfamiliar("It is not known to be a read.")
 
     def _while_capturing(self, exchange: Exchange) -> Passage:
@@ -286,6 +306,16 @@ class Gate:
             for name, values in call.fields.items()
             if len(end := re.split(r"[$.:]", name)[-1]) > 4 and end in ends
         )
+
+    def _is_moved_read(self, shape: CallShape) -> bool:
+        """A recorded read under another prefix, or at another address with the same word for what it does."""
+
+        def is_like(known: CallShape) -> bool:
+            return likeness(known, shape) > 0.95 or (
+                bool(shape.verbs) and known.verbs == shape.verbs and known.fields == shape.fields
+            )
+
+        return any(map(is_like, self._reads)) and not any(map(is_like, self._writes))
 
     def _resembles_write(self, shape: CallShape) -> bool:
         return not seems_read(shape) and any(

@@ -18,6 +18,7 @@ class Answer:
     refusal: Reason | None = None
     logged_out: bool = False
     mendable: bool = False  # It refused for want of something that the next write will carry, such as a memo.
+    asks_first: bool = False  # It only asked whether to apply.
     said: str = ""
 
 

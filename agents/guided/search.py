@@ -56,7 +56,7 @@ class SearchTask(Task[PointedSearch]):
         with self.means.sentry.expecting(self._carries_plate):
             await self._type_plate(None if by_keypad else field)
             action = await self.due(lambda _, purpose: purpose is Purpose.SEARCH, Action(click=UNNAMED))
-            await walk.set_entry_date()
+            await walk.form.set_entry_date()
             if button:
                 await walk.act(
                     action if action.click else Action(click=UNNAMED), self.again(button), Purpose.SEARCH

@@ -141,11 +141,8 @@ class Task(ABC, Generic[AnyWalk]):
 
     @contextmanager
     def clicking(self) -> Iterator[None]:
-        self.stage.gate.reads_only = True
-        try:
+        with self.stage.gate.only_reads():
             yield
-        finally:
-            self.stage.gate.reads_only = False
 
     def refuse_if_held_back(self, before: Moment) -> None:
         gate = self.stage.gate

@@ -53,7 +53,8 @@ async def check(state: State, context: Context) -> Update:
 async def _await_rows(
     state: State, context: Context, intent: Intent, answer: Answer
 ) -> tuple[State, list[Row]]:
-    waits = _WAITS[:1] if answer.refusal else _WAITS[:3] if answer.logged_out else _WAITS
+    # The plainer the site's no, the fewer reads it takes to believe it.
+    waits = _WAITS[: 2 if answer.asks_first else 1 if answer.refusal else 3 if answer.logged_out else None]
     added: list[Row] = []
     for wait in waits:
         try:

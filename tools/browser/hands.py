@@ -41,11 +41,11 @@ class Hands:
             raise Stale
         raise Covered(cover)
 
-    async def click(self, node: Node) -> None:
+    async def click(self, node: Node, *, twice: bool = False) -> None:
         if point := await self.reach(node, press=True):
             # A click that closes its own window is reported as a failure, though it landed.
             with suppress(PlaywrightError):
-                await self._screen.frame_of(node).page.mouse.click(*point)
+                await self._screen.frame_of(node).page.mouse.click(*point, click_count=1 + twice)
         else:
             await self._screen.tell(node, "activate")
         await self._screen.look()

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from functools import partial
 from time import monotonic
 from typing import TypeVar
 
@@ -100,9 +101,9 @@ class Obstacles:
         stage.raise_if_broken_page(self.moment)
         return None
 
-    async def click(self, node: Node) -> None:
+    async def click(self, node: Node, *, twice: bool = False) -> None:
         """Raises `Stale` if clearing the way took the node with it."""
-        await self._past_covers(node, self._stage.hands.click)
+        await self._past_covers(node, partial(self._stage.hands.click, twice=twice))
 
     async def uncover(self, node: Node) -> Node:
         """A field under a notice could be filled, but a person could not, and nor could the batch go on."""
@@ -257,16 +258,10 @@ class Obstacles:
         self._tried.add(opener.key)
         action = await self._trail.name(Action(click=UNNAMED), opener)
         # Until a car is on the page there is nothing to spend a coupon on.
-        was, stage.gate.reads_only = (
-            stage.gate.reads_only,
-            stage.gate.step in ("discount", "check") or bool(stage.before_pick),
-        )
-        try:
-            with suppress(Stale):
-                await self.click(opener)
-                await stage.screen.look(THOROUGH)
-        finally:
-            stage.gate.reads_only = was
+        at_a_car = stage.gate.step in ("discount", "check") or bool(stage.before_pick)
+        with stage.gate.only_reads() if at_a_car else nullcontext(), suppress(Stale):
+            await self.click(opener)
+            await stage.screen.look(THOROUGH)
         opened.append((action, opener))
         return True
 

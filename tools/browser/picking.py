@@ -55,7 +55,7 @@ class Picker:
             walk.obstacles.moment = self._stage.now()
             await self._stage.hands.choose(row)
         else:
-            await walk.press(target)
+            await walk.press(target, twice=action.twice)
         walk.note_touched(select or target)
         self._trail.keep(named, select or target, was=action, row=row)
 

@@ -15,11 +15,12 @@ from tools.browser.screenshot import take_screenshot
 from tools.browser.session import Session, decline
 from tools.browser.shortcuts import Shortcuts
 from tools.browser.stage import Stage
-from tools.browser.steps.discount import DiscountWalk, MemoAsked
+from tools.browser.steps.discount import DiscountWalk, InputAsked
 from tools.browser.steps.login import LoginWalk
 from tools.browser.steps.offers import CouponWalk
 from tools.browser.steps.reading import ReadingWalk
 from tools.browser.steps.search import SearchWalk
+from tools.browser.steps.search_form import SearchForm
 from tools.browser.walk import Walk
 from tools.job import Job
 from tools.portal import Answer
@@ -69,25 +70,27 @@ class BrowserPortal:
         return in_place or await self._search_from_home()
 
     async def _search_from_home(self) -> Visit:
-        """If the car is not listed, yesterday's entries and the plate's other form are tried too."""
-        job, dated = self.job, False
+        """If the car is not listed, yesterday's entries, a search by plate and its other form are tried too."""
+        job = self.job
+        forms: list[SearchForm] = []
 
-        async def attempt(other_form: bool, walk: SearchWalk) -> Visit:
-            nonlocal dated
-            walk.other_plate_form = other_form
+        async def attempt(way: str, walk: SearchWalk) -> Visit:
+            walk.other_plate_form, walk.sets_kind = way == "other form", way == "by plate"
             walk.trail.note_outline()
-            try:
-                return await walk.run()
-            finally:
-                dated = walk.has_date_field
+            forms.append(walk.form)
+            return await walk.run()
+
+        def is_worth_trying(way: str) -> bool:
+            if way == "yesterday":
+                return forms[-1].has_date and not job.ticket.entered_at
+            return way != "by plate" or forms[-1].has_other_kind
 
         today, unlisted = job.entry_date, None
-        for day, other_form in ((today, False), (today - timedelta(days=1), False), (today, True)):
-            if day != today and (not dated or job.ticket.entered_at):
-                continue
+        for way in filter(is_worth_trying, ("as written", "by plate", "yesterday", "other form")):
+            day = today - timedelta(days=way == "yesterday")
             job.entry_date, walked, missing = day, job.walked.get("search"), len(job.missing)
             try:
-                return await self.climb(SearchWalk, partial(attempt, other_form), self.go_home)
+                return await self.climb(SearchWalk, partial(attempt, way), self.go_home)
             except Stop as stop:
                 if unlisted and walked and (isinstance(stop, Lost) or stop.reason is Reason.CAR_NOT_FOUND):
                     job.walked["search"] = walked
@@ -123,10 +126,9 @@ class BrowserPortal:
 
         try:
             answer = await self.climb(DiscountWalk, attempt, self._return_to_car, self._select_car_again)
-        except MemoAsked:
-            stage.memo_asked = True
+        except InputAsked:
             answer = await self.climb(DiscountWalk, attempt, self._select_car_again, self._select_car_again)
-        stage.memo_asked |= answer.mendable
+        self._shortcuts.expects_row = not (answer.refusal or answer.logged_out)
         return answer
 
     async def go_home(self) -> None:

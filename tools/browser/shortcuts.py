@@ -31,7 +31,7 @@ class Shortcuts:
         self._last_car, stage.session.resting_on = stage.session.resting_on, None
         self.stayed = False  # The search began on the last ticket's page.
         self._rows: list[Row] = []  # As last read.
-        self._reread: Exchange | None = None  # The write for which a reread has been tried.
+        self.expects_row = False  # A write has just gone, and the site did not turn it away.
 
     async def search(self) -> Visit | None:
         """A ticket's first search, on the page where the last ticket ended."""
@@ -64,20 +64,17 @@ class Shortcuts:
         and the reply itself has gained the coupon.
         """
         stage, session, write = self._stage, self._session, self._stage.gate.write
-        if write is None or write is self._reread or not self._may_stay_after(write):
+        expected, self.expects_row = self.expects_row, False
+        if not (expected and write and self._may_stay_after(write)):
             return None
-        self._reread, asked_before = write, len(stage.gate.exchanges)
-        stage.gate.reads_only = True
-        try:
-            with suppress(Stop, NotAtOnce, Stale, Covered):
-                await self._close_layers()
-                visit = await SearchWalk(stage, stage.script("search"), heals=False).run_again()
-                rows = await ReadingWalk(stage, stage.script("check"), heals=False).run()
-                if len(rows) > len(self._rows) and self._server_shows_more(write, asked_before):
-                    session.failed_rereads = 0
-                    return visit, rows
-        finally:
-            stage.gate.reads_only = False
+        asked_before = len(stage.gate.exchanges)
+        with stage.gate.only_reads(), suppress(Stop, NotAtOnce, Stale, Covered):
+            await self._close_layers()
+            visit = await SearchWalk(stage, stage.script("search"), heals=False).run_again()
+            rows = await ReadingWalk(stage, stage.script("check"), heals=False).run()
+            if len(rows) > len(self._rows) and self._server_shows_more(write, asked_before):
+                session.failed_rereads = 0
+                return visit, rows
         session.failed_rereads += 1
         return None
 

@@ -61,7 +61,7 @@ class Stage:
         self.search_began = self.now()
         self.history: list[Node] = []  # Where the last reading found the car's discounts.
         self.repaired = False
-        self.memo_asked = False
+        self.input_asked = False  # The site has asked for a memo or a tick.
         self.password_sent = False
 
     @property

@@ -75,6 +75,7 @@ class Trail:
                 "showing": action.showing,
                 "commits": action.commits,
                 "frame": action.frame,
+                "twice": action.twice and verb == "pick",
                 "then": action.then if verb == "pick" else None,
             }
         )
@@ -82,6 +83,7 @@ class Trail:
             return await self.name(action, select)
         frame, selectors = await self.frame_for(row, action.frame), self._stage.selectors
         kin = [each.but(frame=frame) if each is action else each for each in self.kin_of(action)]
+        kin = [each.but(twice=action.twice) for each in kin]
         fitting = [each for each in kin if row in await self.find(each.target, each.frame)]
         for known in fitting:
             inner = await self.find(known.target, known.frame, known.then) if known.then else [row]

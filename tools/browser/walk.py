@@ -193,13 +193,13 @@ class Walk:
         self.last_touched = node
         self.touched.add(node.key)
 
-    async def press(self, node: Node) -> None:
+    async def press(self, node: Node, *, twice: bool = False) -> None:
         if not self.obstacles.may_press(node):
             prompt = prompt_around(node) or node
             self.stage.questions.decline(prompt.prose)
             raise Stop(Reason.QUESTION_DECLINED, f"The site asks something else: {prompt.prose[:200]}")
         self.obstacles.moment = self.stage.now()
-        await self.obstacles.click(node)
+        await self.obstacles.click(node, twice=twice)
 
     def text_for(self, action: Action, field: Node) -> str:
         return self.job.fill(action.template)

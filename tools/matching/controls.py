@@ -197,7 +197,7 @@ def _likeness(node: Node, recorded: Fingerprint, generalize: Generalize) -> floa
         3.0 * max(text_likeness(old, new) for old in (recorded.name, recorded.label) for new in (name, label))
         + 1.5 * bool(was.get("name") and was["name"] == generalize(node.attr("name")))
         + 1.5 * overlap(marked, markup_words(node))
-        + (2.5 if same_call == 1 and len(recorded.hints.split()) > 1 else same_call)
+        + (2.5 if same_call == 1 and len(recorded.hints) > 4 else same_call)
         + 0.6 * overlap(words_of(was.get("class", "")), words_of(node.attr("class")))
         + 0.4 * (node.tag == recorded.tag and node.attr("type") == was.get("type", ""))
         + 0.3 * (role_of(node) == recorded.role)

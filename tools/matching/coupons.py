@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from domain import messages
 from domain.labels import PIECE, Showing, showing, tidy, without_stock
 from domain.plate import plates_in
 from tools.matching.dom import Node, View
@@ -11,6 +12,7 @@ from tools.matching.fingerprint import heading_of, name_of, setting_words
 from tools.matching.purpose import HISTORY, OPENS_ROW, SAYS, Purpose
 from tools.matching.rows import holders_of, is_harmless, lists_of, rows_around, way_into
 
+_BOTH = re.compile(r"(등록|적용|apply|add)\s*([/·,&]|및|and|or)", re.IGNORECASE)
 _FREE = {"무료", "free"}
 _SAME_MARK = {"paid": "유료", "유상": "유료"}
 _SOLD_OUT = re.compile(
@@ -34,6 +36,13 @@ class Offer:
         if re.search(r"유료|\bpaid\b", above, re.I) and not re.search(r"무료|\bfree\b", above, re.I):
             marks.add("유료")
         return frozenset(_SAME_MARK.get(mark, mark) for mark in marks)
+
+    def undoes(self, usual_section: str) -> bool:
+        """The same names can stand again under "Replace all discounts with". "Apply / cancel" heads the usual ones."""
+        heading = heading_of(self.row)
+        return messages.takes_back(heading) and not (
+            messages.takes_back(usual_section) or _BOTH.search(heading)
+        )
 
     @property
     def sold_out(self) -> bool:

@@ -17,6 +17,7 @@ _KEPT = ("id", "name", "type", "class", "placeholder", "aria-label", "title", "d
 _POINTING = ("onclick", "href", "src", "formaction", "data-action", "data-act", "hx-post", "hx-get")
 _HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6", "legend", "caption", "summary")
 _HEADING_CLASS = re.compile(r"(^|[\s_-])(title|tit|heading|header|head|caption)($|\s)", re.IGNORECASE)
+_BULLETED = re.compile(r"[■□▣◆◇●◎◈]\s*[^\d:]{2,24}")
 _NEARBY = 24
 _headings: WeakKeyDictionary[Pane, list[int]] = WeakKeyDictionary()
 
@@ -71,7 +72,8 @@ def heading_of(node: Node) -> str:
     """The last heading before it whose own section reaches it."""
     pane = node.pane
     if pane not in _headings:
-        _headings[pane] = [each.index for each in pane.by_id.values() if is_heading(each) and each.visible]
+        titles = (each for each in pane.by_id.values() if each.visible)
+        _headings[pane] = [each.index for each in titles if is_heading(each) or _is_bulleted_title(each)]
     indexes = _headings[pane]
     place = bisect_left(indexes, node.index + (2 if node.tag in ("table", "fieldset") else 0))
     for index in reversed(indexes[max(place - 8, 0) : place]):
@@ -85,8 +87,17 @@ def heading_of(node: Node) -> str:
     return _title_above(node)
 
 
+def _is_bulleted_title(node: Node) -> bool:
+    """Old portals mark a section with a bullet, and no heading tag."""
+    first = node.children[0] if node.children else node
+    is_line = not first.tag and node.end - node.index <= 4 and not node.clickable
+    return is_line and bool(_BULLETED.fullmatch(first.data.strip()))
+
+
 def _title_above(node: Node) -> str:
     """For pages of nothing but divs: a short line that opens a box, and is not one of its items."""
+    if (box := node.closest("table", "ul", "ol")) and (line := _line_before(box)):
+        return line
     for inner in list(node.ancestors())[:4]:
         first = (
             next((each for each in inner.parent.children[:3] if each.tag), inner) if inner.parent else inner
@@ -105,6 +116,21 @@ def _title_above(node: Node) -> str:
         ):
             return first.text
     return ""
+
+
+def _line_before(box: Node) -> str:
+    earlier = (
+        [each for each in box.parent.children if each.index < box.index and each.text] if box.parent else []
+    )
+    line = earlier[-1] if earlier else box
+    is_plain = line.tag in ("", "p", "b", "strong", "font") and not any(
+        n.clickable or n.is_field for n in line.subtree()
+    )
+    return (
+        line.text
+        if is_plain and line.visible and len(line.text) <= 20 and not re.search(r"\d", line.text)
+        else ""
+    )
 
 
 def markup_words(node: Node) -> list[str]:
@@ -156,7 +182,7 @@ def fingerprint(node: Node, generalize: Generalize) -> Fingerprint:
 def list_print(member: Node, generalize: Generalize) -> Fingerprint:
     """For a row, its list, or the car's plate. What they say is a value, so only their setting is kept."""
     table = member.closest("table")
-    header = next((each for each in table.subtree()[:40] if each.tag == "th"), None) if table else None
+    header = _header_cell(table) if table else None
     return Fingerprint(
         tag=member.tag,
         label=generalize(header.parent.text[:100])
@@ -167,6 +193,16 @@ def list_print(member: Node, generalize: Generalize) -> Fingerprint:
         section=generalize(heading_of(member)),
         clickable=member.visible if member.tag == "select" else member.clickable,
     )
+
+
+def _header_cell(table: Node) -> Node | None:
+    """Old portals make their header of ordinary cells."""
+    start = table.subtree()[:40]
+    if header := next((each for each in start if each.tag == "th"), None):
+        return header
+    row = next((each for each in start if each.tag == "tr"), None)
+    is_header = row and len(row.elements) > 2 and len(row.text) < 50 and not re.search(r"\d", row.text)
+    return row.elements[0] if row and is_header and not any(n.is_control for n in row.subtree()) else None
 
 
 def setting_words(node: Node) -> list[str]:

@@ -18,7 +18,7 @@ from tools.matching.coupons import is_on_offer
 from tools.matching.dom import STRUCK, Node, View
 from tools.matching.fingerprint import Generalize, heading_of, label_of, list_print, setting_words
 from tools.matching.openers import openers
-from tools.matching.purpose import COUPONS, HISTORY
+from tools.matching.purpose import COUPONS, HISTORY, SAYS, Purpose
 from tools.matching.rows import holders_of, lists_of, rows_around
 
 _CANCELLED_MARK = re.compile(
@@ -35,6 +35,9 @@ _ON_HAND = messages.words(
 _BARE_NO_HISTORY = messages.words(
     r"(아직 )?((적용|등록|사용|지급|발급)된? )?(내역|이력|기록)[이은]? (아직 )?없\w*\.?|no (history|activity)( yet)?\.?"
 )
+_GIVER = messages.words(r"등록자|처리자|발급자|점포|매장|업체|입주사|계정|\b(store|shop|by|account|user)\b")
+_WHEN = messages.words(r"일시|시각|시간|일자|\b(time|date|at|when)\b")
+_SMALL_BOX = 40  # In nodes.
 LOADING = messages.words(r"불러오는 중|로딩|조회 중|처리 중|잠시만|\bloading\b|please wait")
 
 
@@ -88,7 +91,7 @@ def seems_history(node: Node, recorded: Fingerprint | None, generalize: Generali
     seen = list_print(node, generalize)
     if _EARLIER.search(seen.section) and not (recorded and seen.section == recorded.section):
         return False
-    if HISTORY.search(f"{seen.section} {seen.hints}"):
+    if HISTORY.search(f"{seen.section} {seen.hints}") or _heads_history(seen.label):
         return True
     return recorded is not None and (
         (text_likeness(recorded.section, seen.section) > 0.7 and not COUPONS.fullmatch(seen.section))
@@ -135,8 +138,9 @@ def find_rows(
 
 def find_empty_list(view: View, recorded: Fingerprint | None, generalize: Generalize) -> Node | None:
     """The site's word that there is no discount, or else its list of them."""
-    for node, text in view.texts:
-        if node.visible and messages.NOTHING_HERE.search(text) and len(text) < 80 and not node.is_button:
+    for box, text in view.texts:
+        if box.visible and messages.NOTHING_HERE.search(text) and len(text) < 80 and not box.is_button:
+            node = _place_of(text, box)
             about = f"{text} {heading_of(node) if len(text) >= 8 else label_of(node)}"
             # "No coupons" alone could be said of another list, while the history waits behind its tab.
             is_sure = HISTORY.search(about) or not openers(view, HISTORY, None, ())
@@ -157,6 +161,19 @@ def find_empty_list(view: View, recorded: Fingerprint | None, generalize: Genera
             if HISTORY.search(own) if named else seems_history(node, recorded, generalize):
                 return node
     return None
+
+
+def _place_of(text: str, box: Node) -> Node:
+    """Words that stand loose in a large box speak of the element before them."""
+    said = next((child for child in box.children if child.data == text and not child.tag), box)
+    earlier = [each for each in box.elements if each.index < said.index]
+    return earlier[-1] if earlier and box.end - box.index > _SMALL_BOX else box
+
+
+def _heads_history(columns: str) -> bool:
+    """A coupon, who gave it and when. A list of offers has no giver, and one of all cars has their plates."""
+    wanted = (COUPONS, _GIVER, _WHEN)
+    return all(each.search(columns) for each in wanted) and not SAYS[Purpose.PLATE].search(columns)
 
 
 def _holds_other_work(node: Node) -> bool:

@@ -11,6 +11,7 @@ _LAYER_WORD = re.compile(
     r"modal|pop|dialog|layer|overlay|alert|confirm|notice|sheet|offcanvas|drawer", re.IGNORECASE
 )
 _CONSENT = messages.words(r"동의|\bagree|consent|\baccept")
+_CROSS = re.compile(r"(?<![a-z])x(-lg|-circle)?(\s|\.|$)")
 _MAX_PROMPT_NODES = 150
 _MIDDLE = (640, 450)
 
@@ -87,7 +88,8 @@ def declining(control: Node) -> int:
     marked = " ".join(
         f"{each.attr('class')} {each.attr('id')} {each.attr('src')}" for each in control.subtree()[:4]
     )
-    if not re.search(r"\w\w", said) and {"close", "dismiss", "x", "times", "xmark"} & set(words_of(marked)):
+    is_icon = not re.search(r"\w\w|[가-힣]", said)
+    if is_icon and ({"close", "dismiss", "times", "xmark"} & set(words_of(marked)) or _CROSS.search(marked)):
         return 3
     return 1 if NO.search(said) else 0
 

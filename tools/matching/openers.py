@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection
+from itertools import count
 
 from domain.plate import plates_in
 from tools.calls import words_of
 from tools.matching.dom import Node, View
 from tools.matching.fingerprint import is_heading, markup_words, name_of
-from tools.matching.purpose import CLOSE, SAYS, YES, Purpose, says_only
+from tools.matching.purpose import CLOSE, NEXT_PAGE, SAYS, YES, Purpose, says_only
 from tools.matching.rows import is_harmless
 
 _TOGGLE_WORD = re.compile(
@@ -21,10 +22,10 @@ _TOGGLE_MARKS = {"aria-expanded", "aria-haspopup", "data-toggle", "data-bs-toggl
 _WIDGET = re.compile(r"select|chosen|choices|combo|dropdown|ts-wrapper", re.IGNORECASE)
 _PRESSES_ON = re.compile(r"적용|등록|저장|발급|지급|\b(apply|save|submit)\b", re.IGNORECASE)
 _ENOUGH = 2
+_PAGER_REACH = 80  # In nodes.
 # As a topic: every tab is worth a try, and nothing else is.
 ANY_TAB = re.compile(
-    r"더\s?보기|다음\s?(쪽|장|페이지)|^\W*(다음|next|2)\W*$|^[›>▶»→]$|\b(show|load) more\b|^(시간|정액|기간|무료|유료|기타|종일)\s?\w{0,3}$",
-    re.IGNORECASE,
+    rf"{NEXT_PAGE.pattern}|^\W*2\W*$|^(시간|정액|기간|무료|유료|기타|종일)\s?\w{{0,3}}$", re.IGNORECASE
 )
 
 
@@ -58,6 +59,28 @@ def _ranked(
     return [
         node for merit, node in sorted(scored, key=lambda each: -each[0]) if merit >= _ENOUGH and node.drawn
     ]
+
+
+def next_page_of(view: View, last_row: Node) -> Node | None:
+    """The pager's way on: "next", "more", or else the number after the present page's."""
+    after = [
+        node
+        for node in view.controls
+        if node.visible and node.pane is last_row.pane and 0 <= node.index - last_row.end < _PAGER_REACH
+    ]
+    usable = [node for node in after if not any(each.disabled for each in list(node.ancestors())[:2])]
+    if onward := next((node for node in usable if NEXT_PAGE.search(name_of(node))), None):
+        return onward
+    numbers = {int(node.text): node for node in usable if node.text.isdecimal() and not _is_current(node)}
+    present = next(number for number in count(1) if number not in numbers)
+    return numbers.get(present + 1)
+
+
+def _is_current(page: Node) -> bool:
+    return any(
+        "aria-current" in each.attrs or {"active", "on", "current"} & {*each.classes}
+        for each in list(page.ancestors())[:2]
+    )
 
 
 def is_open(node: Node) -> bool:
@@ -97,7 +120,7 @@ def widget_of(select: Node) -> Node | None:
 
 def _merit(node: Node, topic: re.Pattern[str], root: Node | None) -> float:
     name, row = name_of(node), node.closest("tr", "li")
-    if row and _is_one_of_several_cars(row):
+    if row and _is_one_of_several_cars(row) and not (root and row.holds(root)):
         return 0  # It belongs to one car of a list, which may not be ours.
     toggles, says_open = _toggles(node), bool(_SAYS_OPEN.search(name))
     leads = node.tag == "a" or node.closest("nav") is not None

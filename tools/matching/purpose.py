@@ -87,6 +87,13 @@ HINTS_AT: dict[Purpose, re.Pattern[str]] = {
     Purpose.APPLY: words(rf"{YES.pattern}|선택|다음|\b(select|choose|next|run)\b"),
     Purpose.DISMISS: words(f"{UNDERSTOOD.pattern}|{NOT_AGAIN.pattern}"),
 }
+PLATE_ALONE = words(
+    r"(자동)?차량? 번호(판)?.{0,10}|차 번|번호판|(licen[sc]e )?plate.{0,10}|(car|vehicle) (no|number).{0,3}"
+)
+ONE_MORE = words(r"^[+＋]$|^(수량 )?(증가|늘리기|더하기)$|^(plus|increase|increment)\b")
+NEXT_PAGE = words(
+    r"더\s?보기|다음\s?(쪽|장|페이지)|^\W*(다음|next)( (차량|page))?\W*$|^[›>▶»→]$|\b(show|load) more\b"
+)
 OPENS_ROW = words(
     r"선택|고르|상세|보기|편집|수정|할인|적용|등록|열기|조회|選択|\b(select|choose|pick|open|view|details?|discount|apply|edit|change|show)\b"
 )

@@ -9,7 +9,7 @@ from domain.labels import squeeze, whole
 from tools.calls import words_of
 from tools.matching.dom import Node, View
 from tools.matching.fingerprint import is_heading, name_of, words_on
-from tools.matching.purpose import HARMFUL, OPENS_ROW, SAYS, Purpose, says_only
+from tools.matching.purpose import HARMFUL, ONE_MORE, OPENS_ROW, SAYS, Purpose, says_only
 
 _ROW_TAGS = ("tr", "li", "option", "article")
 _ROW_ROLES = ("row", "listitem", "option", "radio", "menuitem")
@@ -99,7 +99,7 @@ def way_into(row: Node, holder: Node) -> Node | None:
     controls = list(filter(is_harmless, every))
     # A box to tick marks a row for a bulk action, if the row has any other way in.
     controls = [node for node in controls if node.type != "checkbox"] or controls
-    for pattern in (None, SAYS[Purpose.APPLY], OPENS_ROW):
+    for pattern in (None, SAYS[Purpose.APPLY], OPENS_ROW, ONE_MORE):
         for node in controls:
             if says_only(name_of(node), pattern) if pattern else node.type == "radio":
                 return node

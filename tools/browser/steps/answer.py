@@ -31,9 +31,13 @@ def answer_to(stage: Stage, since: Moment) -> Answer:
     for line in (*said, *told):
         if refusal := messages.refusal_in(line):
             return Answer(refusal, said=redact(line)[:_MAX_MESSAGE])
-    if asked := next((line for line in (*said, *told) if messages.MEMO_REQUIRED.search(line)), None):
-        mendable = not stage.memo_asked and not stage.capturing
-        return Answer(Reason.SITE_DECLINED, mendable=mendable, said=redact(asked)[:_MAX_MESSAGE])
+    for line in (*said, *told):
+        if messages.MEMO_REQUIRED.search(line) or messages.TICK_REQUIRED.search(line):
+            mendable = not stage.input_asked and not stage.capturing
+            return Answer(Reason.SITE_DECLINED, mendable=mendable, said=redact(line)[:_MAX_MESSAGE])
+    # A new page has hints such as "Choose a coupon" too, so only a dialog or the reply itself counts.
+    if write and (wanted := next(filter(messages.INPUT_REQUIRED.search, told), None)):
+        return Answer(Reason.SITE_DECLINED, said=redact(wanted)[:_MAX_MESSAGE])
     turned_away = stage.shows_login() or any(
         each.asks_for_login
         for each in ([reply] if reply else replies)

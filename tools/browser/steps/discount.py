@@ -3,12 +3,13 @@
 from baselines.actions import Action
 from baselines.recorded import Script
 from domain import messages
+from domain.diagnosis import Difference, Kind
 from domain.errors import SessionExpired, Stop
 from domain.outcome import Reason
 from tools.browser.hands import Stale
 from tools.browser.screen import PATIENT, THOROUGH
 from tools.browser.stage import Stage
-from tools.browser.steps.answer import answer_to
+from tools.browser.steps.answer import answer_to, reports_success
 from tools.browser.steps.offers import Choice, CouponWalk
 from tools.browser.steps.onward import Onward
 from tools.browser.trail import UNNAMED
@@ -25,14 +26,15 @@ _MAX_ADDED_PRESSES = 3
 _REQUIRED = messages.words(r"\*|필수|required")
 
 
-class MemoAsked(Exception):
-    """The page wants a memo, and nothing was sent. The step begins again with one."""
+class InputAsked(Exception):
+    """The page wants a memo or a tick, and nothing was sent. The step begins again with it."""
 
 
 class DiscountWalk(CouponWalk):
     def __init__(self, stage: Stage, script: Script) -> None:
         super().__init__(stage, script)
         self._onward = Onward(stage)
+        self._began = stage.now()
         self._committed = False
         self._answer: Answer | None = None
 
@@ -42,7 +44,7 @@ class DiscountWalk(CouponWalk):
         return self.answer()
 
     def answer(self) -> Answer:
-        self._answer = self._answer or answer_to(self.stage, self._onward.since)
+        self._answer = self._answer or self._as_preview() or answer_to(self.stage, self._onward.since)
         return self._answer
 
     async def perform(self, action: Action, purpose: Purpose) -> None:
@@ -141,17 +143,49 @@ class DiscountWalk(CouponWalk):
         for field in self.stage.view.fields:
             if field.visible and not field.data and fit(field, Purpose.MEMO) and not field.disabled:
                 marked = "required" in field.attrs or field.attr("aria-required") == "true"
-                if marked or self.stage.memo_asked or _REQUIRED.search(f"{label_of(field)} {name_of(field)}"):
+                if (
+                    marked
+                    or self.stage.input_asked
+                    or _REQUIRED.search(f"{label_of(field)} {name_of(field)}")
+                ):
                     memo = Action.model_validate({"fill": UNNAMED, "with": "{ticket_id}"})
                     await self.act(memo, field, Purpose.MEMO, added=True)
                     return True
         return False
 
+    def _as_preview(self) -> Answer | None:
+        """What passed as the write only brought the site's question. The next walk may answer it.
+
+        It is a refusal like any other, so a fresh read has to show first that nothing was stored.
+        """
+        gate = self.stage.gate
+        if (
+            self.stage.capturing
+            or not gate.write
+            or not (question := self._onward.question_after_write(self.obstacles.moment))
+        ):
+            return None
+        gate.previews.add(str(gate.write.shape))
+        return Answer(
+            Reason.SITE_DECLINED, mendable=True, asks_first=True, said=self.job.redact(question)[:200]
+        )
+
+    def _note_new_rule(self, answer: Answer) -> None:
+        self.job.missing.append(
+            Difference(
+                kind=Kind.POLICY_CHANGED,
+                step="discount",
+                what="input required",
+                before="no such input",
+                after=self.job.generalize(answer.said),
+            )
+        )
+
     def _require_same_car(self, choice: Choice) -> None:
         """A repair that has led off the page whose car was checked must show that it is still that car."""
         stage, written = self.stage, self.job.baseline.script(self.job.ticket.site, "discount").actions
         led_away = any(action.click and action not in written for action in self.trail.actions)
-        if not led_away or stage.view.all_again(stage.history):
+        if not led_away or not stage.calls_since(self._began) or stage.view.all_again(stage.history):
             return
         pane = choice.target.pane
         shown = {
@@ -197,6 +231,10 @@ class DiscountWalk(CouponWalk):
         """Raises unless something may have been written."""
         stage, gate = self.stage, self.stage.gate
         answer = self.answer()
+        if answer.refusal is Reason.SITE_DECLINED and not answer.asks_first:
+            stage.input_asked = True
+            if not answer.mendable:
+                self._note_new_rule(answer)
         if gate.write or gate.marked:
             if not answer.refusal:
                 gate.single_out_write()  # Or a write with a read's name would go on record as safe to repeat.
@@ -204,7 +242,7 @@ class DiscountWalk(CouponWalk):
             self._committed = True
             return
         if answer.mendable:
-            raise MemoAsked
+            raise InputAsked
         if answer.refusal:
             raise Stop(answer.refusal, f"The site refused: {answer.said}")
         if answer.logged_out:
@@ -263,7 +301,8 @@ class DiscountWalk(CouponWalk):
             node = node or next(
                 iter(closers(layers[-1], stage.view) if layers and not stage.capturing else ()), None
             )
-            if node is None and self.trail.repaired:
+            if node is None and (self.trail.repaired or await self._result_has_gone(action, purpose)):
+                self.trail.note_repair(f"{action} is no longer needed")
                 return
         prompt = node and prompt_around(node)
         if (
@@ -274,6 +313,14 @@ class DiscountWalk(CouponWalk):
             await self.act(action, node, purpose)
         else:
             self.trail.keep(action, was=action)
+
+    async def _result_has_gone(self, action: Action, purpose: Purpose) -> bool:
+        """The site reports success in another way now, so a batch would wait for its dialog in vain."""
+        stage = self.stage
+        if stage.capturing or not reports_success(stage, self._onward.since):
+            return False
+        await stage.screen.look(PATIENT)
+        return action.target in self.trail.prints and not await super().probe(action, purpose, False)
 
 
 def _is_tab(node: Node) -> bool:

@@ -37,14 +37,11 @@ class CouponWalk(Walk):
         self.rows: list[Node] = []  # The coupons on offer.
 
     async def rehearse(self) -> None:
-        self.stage.gate.reads_only = True
-        try:
+        with self.stage.gate.only_reads():
             while not chooses_coupon(action := self.left[0][0]):
                 await self.steadily(lambda: self.perform(*self.left[0]))
                 del self.left[0]
             choice = await self.find_choice(action)
-        finally:
-            self.stage.gate.reads_only = False
         named = await self.trail.name_pick(action, choice.rows, choice.offer.row, choice.target)
         self.trail.keep(
             named, choice.target.closest("select") or choice.target, was=action, row=choice.offer.row
@@ -139,6 +136,9 @@ class CouponWalk(Walk):
 
     def _exact(self, offers: list[Offer]) -> list[Offer]:
         recorded = None if self.stage.capturing else self.script.recording.labels.get(self.job.coupon.label)
+        if recorded is not None:
+            chosen = self.trail.prints.get(next(filter(chooses_coupon, self.script.actions)).target)
+            offers = [offer for offer in offers if not offer.undoes(chosen.section if chosen else "")]
         return exact_offers(offers, recorded)
 
     async def _on_offer(self, action: Action) -> list[Node]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from domain import messages
 from domain.labels import whole
-from tools.browser.stage import Stage
+from tools.browser.stage import Moment, Stage
 from tools.browser.steps.answer import answer_to, reports_success
 from tools.matching.controls import fit
 from tools.matching.dom import CHECKED, Node
@@ -64,6 +64,21 @@ class Onward:
         found = [node for prompt in ours for node in self._yes_among(answers[prompt], prompt)]
         return found[0] if len(found) == 1 else None
 
+    def question_after_write(self, pressed: Moment) -> str | None:
+        """Our own confirmation, where the write's reply should have been the end."""
+        stage, write = self._stage, self._stage.gate.write
+        if not write or not write.reply or write.reply.is_outage or reports_success(stage, self.since):
+            return None
+        if str(write.shape) in stage.gate.previews:
+            return None
+        natives = [text for text in self._declined if asks(text) and stage.questions.is_ours(text)]
+        # A question that was on the screen when the write left has had its answer.
+        shown = [
+            line for line in stage.said_since(pressed) if asks(line) and line not in stage.questions.heard
+        ]
+        drawn = shown if all(map(stage.questions.is_ours, shown)) else []
+        return next((text for text in (*natives, *drawn) if not messages.asks_for_another(text)), None)
+
     def is_reworded_yes(self, node: Node) -> bool:
         """For the baseline's own button, in our own question, in words that we do not know."""
         prompt = prompt_around(node)
@@ -95,8 +110,10 @@ class Onward:
                 and not box.flags & CHECKED
                 and _CHECKED_IT.search(label := label_of(box))
             ):
-                needed = "required" in box.attrs or any(
-                    node.disabled and fit(node, Purpose.APPLY) for node in shown
+                needed = (
+                    "required" in box.attrs
+                    or self._stage.input_asked
+                    or any(node.disabled and fit(node, Purpose.APPLY) for node in shown)
                 )
                 if needed and not messages.is_risky(label):
                     return box
