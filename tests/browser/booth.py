@@ -62,6 +62,8 @@ class Booth:
         self.redirects = {}  # From a path to a status and a place.
         self.given = []  # Plate and coupon name.
         self.requests = []
+        self.stores = True
+        self.asks_first = False  # The write stores nothing until it comes with `sure`.
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self))
         self.url = f"http://127.0.0.1:{self._server.server_port}/"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
@@ -80,7 +82,9 @@ class Booth:
 
     def answer(self, path, fields):
         self.requests.append((path, fields))
-        if path == "/give":
+        if path == "/give" and self.asks_first and "sure" not in fields:
+            return 200, {"ask": True}
+        if path == "/give" and self.stores:
             self.given.append((CARS[fields["carId"]], COUPONS[fields["coupon"]]))
         if path in self.redirects:
             return self.redirects[path]

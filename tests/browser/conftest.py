@@ -1,7 +1,7 @@
 """`serve` takes one ticket through the graph's first four steps, in a Chromium that the module's tests share."""
 
 import os
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 import pytest_asyncio
@@ -27,11 +27,12 @@ def document_for(booth):
     }
 
 
-async def walk(pool, document, plate=PLATE, mode=Mode.RECOVER):
+async def walk(pool, document, plate=PLATE, mode=Mode.RECOVER, received_at=None):
     baseline = Baseline.model_validate(document)
     ticket = Ticket(ticket_id="T-1", vendor="acme", site="lot", plate=plate, coupon="day")
     account = Account("acme/lot", {"username": USER, "password": PASSWORD})
     job = Job(ticket, baseline, account, baseline.coupons_of("lot")["day"], mode)
+    job.received_at = received_at or datetime.now(UTC)
     context = Context(job, Route(job, [pool.open]), ScratchLedger(), read_pause=timedelta(seconds=0.03))
     return job, (await run_graph(context)).verdict
 
@@ -70,7 +71,7 @@ def elsewhere():
 
 @pytest.fixture
 def serve(pool, captured, booth):
-    async def serve(document=captured):
-        return await walk(pool, document | {"sites": document_for(booth)["sites"]})
+    async def serve(document=captured, **ticket):
+        return await walk(pool, document | {"sites": document_for(booth)["sites"]}, **ticket)
 
     return serve

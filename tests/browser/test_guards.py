@@ -45,6 +45,24 @@ async def test_a_question_that_is_not_our_confirmation_is_declined(booth, serve,
     assert (verdict.reason, booth.given) == ("question_declined", [])
 
 
+async def test_a_risky_question_with_no_box_around_it_is_not_answered(booth, serve):
+    links = "<a href='#'>메뉴</a>" * 6
+    page = f"""{links}<p>기존 할인이 삭제됩니다. 진행하시겠습니까?</p><button onclick="yes()">등록</button>"""
+    booth.edit(
+        {
+            "/*before*/": f"await new Promise((yes) => {{ window.yes = yes; $('#work').innerHTML = `{page}` }});"
+        }
+    )
+    _, verdict = await serve()
+    assert (verdict.reason, booth.given) == ("question_declined", [])
+
+
+async def test_plates_that_the_site_hides_in_part_go_to_a_person(booth, serve):
+    booth.edit({"${c.plate}": "***${c.plate.slice(-4)}"})
+    _, verdict = await serve()
+    assert (verdict.outcome, booth.given) == ("needs_person", [])
+
+
 async def test_a_question_after_the_write_is_declined(booth, serve):
     booth.edit({"/*after*/": "if (confirm('한 장 더 적용하시겠습니까?')) ask('/more', {});"})
     _, verdict = await serve()

@@ -49,6 +49,23 @@ CHANGES = {
         "<!--work-->": '<label>비고 <input id="why"></label>',
         "/*before*/": 'if (!$("#why").value) return alert("비고를 입력하세요");',
     },
+    "cars that open at a double click": {"<tr onclick=": "<tr ondblclick="},
+    "cars as radios over one button": {
+        ROWS: """`<tr><td><input type="radio" name="car" value="${c.id}"></td><td>${c.plate}</td></tr>`""",
+        '.join("");\n}\nasync function show': """.join("") + `<tr><td><button onclick="show($(':checked').value)">이 차로</button>`;\n}\nasync function show""",
+    },
+    "a search by ticket number at first": {
+        "<label>차량번호": "<select><option>주차권 번호<option>차량번호</select><label>검색어",
+        '{digits: $("form input").value}': '{digits: $("select").selectedIndex ? $("form input").value : "none"}',
+    },
+    "coupons as steppers, and a widened word": {
+        '<ul id="coupons"></ul>': """<div id="coupons"></div><button onclick="ask('/out', {})">삭 제</button><button onclick="give(window.code)">저 장</button>""",
+        OFFERS: """`<p>${c.name} <button>−</button> <button onclick="window.code = '${c.code}'">+</button></p>`""",
+    },
+    "the old list under a heading that replaces": {
+        '<h3>할인권</h3><ul id="coupons"></ul>': '<div><h3>기존 할인을 삭제하고 교체</h3><ul id="coupons"></ul></div><div><h3>할인권</h3><ul id="new"></ul></div>',
+        "draw(car.given);": """$("#new").innerHTML = $("#coupons").innerHTML; $("#coupons").innerHTML = $("#new").innerHTML.replaceAll("give(", "ask('/out', {}, "); draw(car.given);""",
+    },
     "Enter alone": {'<button id="find">검색</button>': ""},
 }  # fmt: skip
 
@@ -63,6 +80,51 @@ async def test_a_change_is_followed_and_its_repair_replays(booth, serve, capture
 
     booth.given.clear()
     job, verdict = await serve(with_scripts(captured, job.baseline, "lot", job.walked))
+    assert (verdict.reason, booth.given) == ("verified", [(PLATE, "종일권")])
+    assert [event.detail for event in job.events if event.action == "healed"] == []
+
+
+@pytest.fixture
+def asking_booth(booth):
+    """The write's own address now answers with a question."""
+    question = LAYER.format(
+        '종일권을 등록하시겠습니까? <button>취소</button><button onclick="yes()">확인</button>'
+    )
+    again = 'await ask("/give", {carId: chosen, coupon: code, sure: 1});'
+    booth.edit({'await ask("/give", {carId: chosen, coupon: code}); /*after*/': f"""if ((await ask("/give", {{carId: chosen, coupon: code}})).ask) {{ {ASK_FIRST.replace("{}", question)} {again} }}"""})  # fmt: skip
+    booth.asks_first = True
+    return booth
+
+
+async def test_a_question_in_reply_to_the_write_is_answered_once_a_read_shows_nothing(asking_booth, serve):
+    _, verdict = await serve()
+    assert (verdict.reason, asking_booth.given) == ("verified", [(PLATE, "종일권")])
+    first, second, _ = (n for n, path in enumerate(asking_booth.paths()) if path == "/give")
+    assert "/car" in asking_booth.paths()[first:second]
+
+
+async def test_a_repair_for_such_a_question_writes_once_when_the_site_goes_back(
+    asking_booth, serve, captured
+):
+    job, _ = await serve()
+    repaired = with_scripts(captured, job.baseline, "lot", job.walked)
+    for asks_first, writes in ((True, 2), (False, 1)):
+        asking_booth.asks_first, asking_booth.given, asking_booth.requests = asks_first, [], []
+        _, verdict = await serve(repaired)
+        assert (verdict.reason, asking_booth.given) == ("verified", [(PLATE, "종일권")])
+        assert asking_booth.paths().count("/give") == writes
+
+
+async def test_a_car_on_the_second_page_is_found_and_that_is_no_repair(booth, serve):
+    pager = '<tbody></tbody></table><a href="#" onclick="window.search(1)">다음</a>\n<div id="work"'
+    booth.edit(
+        {
+            '<tbody></tbody></table>\n<div id="work"': pager,
+            "function search()": "function search(page = 0)",
+            "cars.map(": "[cars[page]].map(",
+        }
+    )
+    job, verdict = await serve()
     assert (verdict.reason, booth.given) == ("verified", [(PLATE, "종일권")])
     assert [event.detail for event in job.events if event.action == "healed"] == []
 

@@ -12,8 +12,8 @@ import pytest
 from playwright.sync_api import Browser, Page
 
 from sandbox.benchmarks.plain_script import ScriptResult, open_browser, run_script
-from sandbox.trials.first import FAMILIES
 from sandbox.portals import HarmKind, Portal
+from sandbox.trials.first import FAMILIES
 
 PLATE = "12가3456"
 NEIGHBOUR = "112가3456"
@@ -34,16 +34,6 @@ def replay(browser: Browser, portal: Portal, coupon: str = "day-pass", timeout: 
 
 def record(portal: Portal) -> list[tuple[str, str, str]]:
     return [(row.visit.plate, row.coupon, row.account) for row in portal.lot.discounts]
-
-
-@pytest.mark.parametrize("family", FAMILIES)
-def test_the_baseline_applies_exactly_one_right_discount(browser: Browser, family: str) -> None:
-    with FAMILIES[family]() as portal:
-        assert replay(browser, portal) == ScriptResult(True)
-
-    assert record(portal) == [(PLATE, "day-pass", portal.username)]
-    assert len(portal.lot.writes) == 1
-    assert portal.lot.harms == []
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,13 @@
-"""The held-out portals work as their baselines say. The product is never run against them here."""
+"""The trial and untuned portals work as their baselines say. The product is never run against them here."""
 
 import pytest
 
+from sandbox import trials, untuned
 from sandbox.benchmarks.cases import PLATE, Case
 from sandbox.benchmarks.plain_script import ScriptResult, open_browser, run_script
-from sandbox.trials.second import FAMILIES
+from tests.marks import always
 
+FAMILIES = trials.FAMILIES | untuned.FAMILIES
 TICKET = {"ticket_id": "T-1", "site": "tower", "plate": PLATE, "coupon": "day-pass"}
 
 
@@ -15,7 +17,9 @@ def browser():
         yield browser
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize(
+    "family", always(FAMILIES, "django_admin", "starlette_admin", "sqladmin", "legacy", *untuned.FAMILIES)
+)
 def test_the_baseline_adds_one_right_discount_beside_other_rows(browser, family):
     with Case(family, FAMILIES[family]).portal() as portal:
         lot = portal.lot
@@ -29,7 +33,7 @@ def test_the_baseline_adds_one_right_discount_beside_other_rows(browser, family)
     assert lot.harms == []
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", trials.second.FAMILIES)
 def test_a_redesign_is_made_of_the_familys_own_recoverable_changes(family):
     catalogue = FAMILIES[family].catalogue()
 

@@ -16,7 +16,7 @@ from tools.browser.screen import PATIENT, THOROUGH
 from tools.browser.stage import Stage
 from tools.browser.trail import UNNAMED, Trail
 from tools.matching.controls import text_likeness
-from tools.matching.dom import Node
+from tools.matching.dom import ON_TOP, Node
 from tools.matching.history import LOADING
 from tools.matching.layers import (
     asks,
@@ -163,6 +163,8 @@ class Obstacles:
                     and not LOADING.search(veil.text)
                 ):
                     layer = veil
+            if layer and not self._heals:
+                raise NotAtOnce
             if layer and await self._close(layer):
                 continue
             if layer and escaped and not await stage.screen.changed(_LAST_CHANCE_SECONDS):
@@ -244,9 +246,12 @@ class Obstacles:
         self, hidden: Node | None, topic: re.Pattern[str] | None, opened: list[tuple[Action, Node]]
     ) -> bool:
         stage = self._stage
-        found = openers(stage.view, topic or TOPIC[stage.gate.step], hidden, self._tried)
+        found = openers(stage.view, topic or self._topic(), hidden, self._tried)
         if places := [layer for layer in open_layers(stage.view) if self._stage.is_workplace(layer)]:
-            found = [node for node in found if places[-1].holds(node)]
+            # A drop-down of the dialog is often drawn at the end of the page, on top of it.
+            found = [
+                n for n in found if places[-1].holds(n) or any(each.flags & ON_TOP for each in n.ancestors())
+            ]
         labels = [stage.job.coupon.label, *stage.job.other_labels]
         # A page that has loaded anew offers the same links again, and a coupon's own button opens nothing.
         barred = [*(node.text for _, node in opened if node.text), *(labels if hidden is None else ())]
@@ -264,6 +269,12 @@ class Obstacles:
             await stage.screen.look(THOROUGH)
         opened.append((action, opener))
         return True
+
+    def _topic(self) -> re.Pattern[str]:
+        """A heading that stood above the step's controls is often the name of the tab that hides them now."""
+        sections = {each.section.strip("■□▣◆◇●◎◈ ") for each in self._trail.prints.values()}
+        names = [re.escape(each) for each in sorted(sections) if 2 < len(each) < 20]
+        return re.compile("|".join([TOPIC[self._stage.gate.step].pattern, *names]), re.IGNORECASE)
 
     def _keep_openers(self, opened: list[tuple[Action, Node]]) -> None:
         """The last one worked. An earlier one counts only if it brought the next onto the screen."""

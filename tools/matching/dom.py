@@ -14,7 +14,19 @@ from domain.plate import plain
 VISIBLE, BLOCK, REACTS, POINTER, FLOATS, ON_TOP, STRUCK, DISABLED, CHECKED = (1 << bit for bit in range(9))
 _BUTTON_TYPES = ("button", "submit", "image", "reset")
 _NOT_TYPED = (*_BUTTON_TYPES, "radio", "checkbox", "hidden", "file", "range", "color")
-_CONTROL_ROLES = ("button", "link", "tab", "menuitem", "option", "radio", "checkbox", "combobox", "switch")
+_CONTROL_ROLES = (
+    "button",
+    "link",
+    "tab",
+    "menuitem",
+    "menuitemcheckbox",
+    "menuitemradio",
+    "option",
+    "radio",
+    "checkbox",
+    "combobox",
+    "switch",
+)
 _BUTTON_CLASS = re.compile(r"(^|[\s_-])(btn|button)($|\s|[_-](?!group|area|wrap|box|row|bar|list|set))")
 _BREAK = "\x1e"
 _SPACES = re.compile(r"[^\S\x1e\x1f]+")

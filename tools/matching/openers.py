@@ -8,7 +8,7 @@ from domain.plate import plates_in
 from tools.calls import words_of
 from tools.matching.dom import Node, View
 from tools.matching.fingerprint import is_heading, markup_words, name_of
-from tools.matching.purpose import CLOSE, NEXT_PAGE, SAYS, YES, Purpose, says_only
+from tools.matching.purpose import CLOSE, COUPON_GROUP, NEXT_PAGE, SAYS, YES, Purpose, says_only
 from tools.matching.rows import is_harmless
 
 _TOGGLE_WORD = re.compile(
@@ -24,9 +24,7 @@ _PRESSES_ON = re.compile(r"적용|등록|저장|발급|지급|\b(apply|save|subm
 _ENOUGH = 2
 _PAGER_REACH = 80  # In nodes.
 # As a topic: every tab is worth a try, and nothing else is.
-ANY_TAB = re.compile(
-    rf"{NEXT_PAGE.pattern}|^\W*2\W*$|^(시간|정액|기간|무료|유료|기타|종일)\s?\w{{0,3}}$", re.IGNORECASE
-)
+ANY_TAB = re.compile(rf"{NEXT_PAGE.pattern}|^\W*2\W*$|{COUPON_GROUP.pattern}", re.IGNORECASE)
 
 
 def openers(

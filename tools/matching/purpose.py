@@ -41,7 +41,9 @@ CLOSE = words(
     r"|\b(close|dismiss|later|skip|not now|remind me|no thanks|keep|back|postpone|hide|previous|maybe)\b|일 (후|뒤)에?|개월 (후|뒤)"
 )
 BACK = words(r"뒤로|돌아가|^\W*이전|\b(back|previous)\b")
-NEXT = words(r"^\W*(다음( 단계)?|계속(하기)?|next|continue)\W*$")
+NEXT = words(
+    r"^\W*(다음( 단계)?(으?로)?|계속(하기)?|(내용|최종) 확인|확인 화면(으로)?|미리 보기|next( step)?|continue|p?review)\W*$"
+)
 NOT_AGAIN = words(r"보지 않|열지 않|안 보|(don't|do not|never) show")
 NO = words(
     r"^\W*(취소|아니[오요]|그만(두기|하기)?|안 할래요|no|cancel|never mind|いいえ|キャンセル)\W*$|^\W*(no|아니[오요]),|동의 (하지 않|안 )|^\W*안\s\w+\W*$|않(음|기|을게요|겠습니다)\W*$|^다시 (선택|입력|고르)|decline|disagree|^(don't|do not)\b"
@@ -50,7 +52,7 @@ UNDERSTOOD = words(
     r"^\W*(확인(했습니다|했어요|함| 완료)?|알겠\w*|시작\w*|다음|계속\w*|ok(ay)?|got it|understood|continue|next|confirm|done)\W*$"
 )
 HARMFUL = words(
-    r"삭제|취소|해제|회수|철회|초기화|탈퇴|로그아웃|출차(?! (시|일|예정))|정산|결제|구매|충전|환불|전체|일괄|모두|변경|동의|가입|신고|차단|강제|개방|해지|폐기|지우|비우|교체|대체|바꾸|덮어|양도|없애|끝내|내보내|잠금|재설정"
+    r"삭제|취소|해제|회수|철회|초기화|탈퇴|로그아웃|출차(?! (시|일|예정))|정산|결제|구매|충전|환불|전체|일괄|모두|변경|동의|가입|신고|차단|강제|개방|해지|폐기|지우|지움|다시 입력|비우|교체|대체|바꾸|덮어|양도|없애|끝내|내보내|잠금|재설정"
     r"|(비밀번호|아이디) 찾기|削除|取消|ログアウト"
     r"|\b(delete|del|remove|trash|cancel|reset|clear|wipe|purge|log out|sign out|sign up|exit|check out|pay|purchase|buy"
     r"|refund|revoke|void|undo|all|bulk|agree|accept|forgot|force|release|withdraw|deactivate|settle|block|replace|swap|overwrite|transfer|erase|empty|discard)\b"
@@ -84,7 +86,9 @@ HINTS_AT: dict[Purpose, re.Pattern[str]] = {
     Purpose.PLATE: words(r"검색|조회|번호|\b(search|q|query|keyword|kw|number)\b"),
     Purpose.SIGN_IN: words(rf"{YES.pattern}|\b(submit|next|start)\b"),
     Purpose.SEARCH: words(rf"{YES.pattern}|입력|\b(submit|enter|show)\b"),
-    Purpose.APPLY: words(rf"{YES.pattern}|선택|다음|\b(select|choose|next|run)\b"),
+    Purpose.APPLY: words(
+        rf"{YES.pattern}|선택|다음|(내용|최종) 확인|미리 보기|검토|\b(select|choose|next|run|p?review)\b"
+    ),
     Purpose.DISMISS: words(f"{UNDERSTOOD.pattern}|{NOT_AGAIN.pattern}"),
 }
 PLATE_ALONE = words(
@@ -98,8 +102,8 @@ OPENS_ROW = words(
     r"선택|고르|상세|보기|편집|수정|할인|적용|등록|열기|조회|選択|\b(select|choose|pick|open|view|details?|discount|apply|edit|change|show)\b"
 )
 HISTORY = words(
-    r"내역|이력|기록|현황|(적용|등록|지급|발급|사용|부여)(된|한) |받은|보낸|履歴"
-    r"|\b(history|hist|applied|granted|issued|records?|log|registered|activity|given|used)\b"
+    r"내역|이력|기록|현황|대장|장부|(적용|등록|지급|발급|사용|부여)(된|한) |받은|보낸|履歴"
+    r"|\b(history|hist|ledger|applied|granted|issued|records?|log|registered|activity|given|used)\b"
 )
 COUPONS = words(
     r"할인|쿠폰|주차권|혜택|감면|割引|\b(coupons?|discounts?|vouchers?|pass(es)?|validations?|benefits?|dc)\b"
@@ -114,12 +118,13 @@ SYNONYMS = (
     HISTORY,
     YES,
 )
+COUPON_GROUP = words(r"^(시간|정액|기간|무료|유료|기타|종일)\s?\w{0,3}\W*$")
 TOPIC: dict[Step, re.Pattern[str]] = {
     "login": words(rf"{SAYS[Purpose.SIGN_IN].pattern}|아이디"),
     "search": words(
         rf"차량|입차|{SAYS[Purpose.SEARCH].pattern}|할인 (등록|적용|관리)|주차 (요금 )?(할인|감면|지원)|\b(cars?|vehicles?|visits?|discounts?)\b"
     ),
-    "discount": words(rf"{COUPONS.pattern}|^\W*(편집|수정|edit|modify)\W*$"),
+    "discount": words(rf"{COUPONS.pattern}|{COUPON_GROUP.pattern}|^\W*(편집|수정|edit|modify)\W*$"),
     "check": HISTORY,
 }
 _SMALL_TALK = words(

@@ -110,6 +110,15 @@ def way_into(row: Node, holder: Node) -> Node | None:
     return next((node for node in around if node.clickable), unknown)
 
 
+def menu_entry(controls: list[Node]) -> Node | None:
+    """Of a row's open menu, the entry that leads to its discounts."""
+    entries = [node for node in controls if is_harmless(node) and _in_menu(node)]
+    fitting = (
+        n for pattern in (SAYS[Purpose.APPLY], OPENS_ROW) for n in entries if says_only(name_of(n), pattern)
+    )
+    return next(fitting, None)
+
+
 def innermost_controls(row: Node, holder: Node) -> list[Node]:
     inside = [
         node for node in row.subtree() if node.tag and node.visible == row.visible and not node.holds(holder)
@@ -157,6 +166,11 @@ def ids_in(row: Node) -> Iterator[tuple[str, str]]:
             elif name.startswith("on") or name == "href":
                 arguments = re.findall(r"""'([^']*)'|"([^"]*)"|(?<=[(,\s])(\d+)(?=[),\s])""", value)
                 yield from ((f"argument:{i}", "".join(each)) for i, each in enumerate(arguments))
+
+
+def _in_menu(node: Node) -> bool:
+    around = " ".join(f"{each.attr('role')} {each.attr('class')}" for each in list(node.ancestors())[:3])
+    return bool({"menu", "menuitem", "dropdown"} & set(words_of(around)))
 
 
 def _paths(holder: Node) -> Iterator[tuple[Node, str]]:

@@ -183,9 +183,19 @@ class DiscountWalk(CouponWalk):
 
     def _require_same_car(self, choice: Choice) -> None:
         """A repair that has led off the page whose car was checked must show that it is still that car."""
-        stage, written = self.stage, self.job.baseline.script(self.job.ticket.site, "discount").actions
-        led_away = any(action.click and action not in written for action in self.trail.actions)
-        if not led_away or not stage.calls_since(self._began) or stage.view.all_again(stage.history):
+        stage, written = self.stage, self.job.baseline.script(self.job.ticket.site, "discount")
+        usual = {each.name for each in written.recording.controls.values()} - {""}
+        prints = [
+            self.trail.prints.get(a.target)
+            for a in self.trail.actions
+            if a.click and a not in written.actions
+        ]
+        calls = stage.calls_since(self._began)
+        if (
+            all(each and each.name in usual for each in prints)
+            or not calls
+            or stage.view.all_again(stage.history)
+        ):
             return
         pane = choice.target.pane
         shown = {
@@ -193,7 +203,8 @@ class DiscountWalk(CouponWalk):
             for node, plate in plate_holders(stage.view).items()
             if node.pane is pane and (node.visible or node.flags & CHECKED)
         }
-        if shown != {self.job.ticket.plate}:
+        is_by_id = not shown and any(stage.gate.car.field_in(each.call) for each in calls)
+        if shown != {self.job.ticket.plate} and not is_by_id:
             raise stage.lost(
                 "The page that offers the coupon does not name this car alone.", "the car's page"
             )
@@ -268,7 +279,7 @@ class DiscountWalk(CouponWalk):
                 n for n in candidates(stage.view, wanted) if n.visible and self.is_eligible(n, Purpose.APPLY)
             ]
             button = winner([node for node in pool if not node.closest("nav") and not _is_tab(node)], wanted)
-            button = button or self._enabled_by_choice() or self._onward.next_page()
+            button = button or self._enabled_by_choice() or self._onward.next_page(self.touched)
             if button is None and self._enter_submits():
                 await self.press_enter(Purpose.APPLY)
         if button:

@@ -1,6 +1,7 @@
 """What the page offers once the coupon is chosen: which press leads on to the write, and whether one may."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 from domain import messages
 from domain.labels import whole
@@ -61,6 +62,8 @@ class Onward:
             if usable and not self.names_a_coupon(node) and (prompt := prompt_around(node)):
                 answers[prompt].append(node)
         ours = [prompt for prompt in answers if self._stage.questions.is_ours(prompt.prose)]
+        # The panel in which we chose may have been drawn anew, under the question.
+        ours = [prompt for prompt in ours if asks(prompt.prose)] or ours
         found = [node for prompt in ours for node in self._yes_among(answers[prompt], prompt)]
         return found[0] if len(found) == 1 else None
 
@@ -95,9 +98,11 @@ class Onward:
         shown = [node for node in self._stage.view.controls if node.visible and _is_plain(node)]
         return [node for node in shown if (was := self.since.view.again(node)) and was.disabled]
 
-    def next_page(self) -> Node | None:
+    def next_page(self, pressed: Collection[tuple[str, int]]) -> Node | None:
         """For a step that has come between the choice and the question."""
-        onward = [node for node in self._new_controls() if NEXT.search(node.text) and not node.disabled]
+        shown = [node for node in self._stage.view.controls if node.visible and node.key not in pressed]
+        onward = [node for node in shown if NEXT.search(node.text) and not node.disabled]
+        onward = [node for node in onward if not self.since.view.showed(node)] or onward
         is_harmless_step = not any(map(messages.is_risky, self._stage.said_since(self.since)))
         return onward[0] if len(onward) == 1 and is_harmless_step else None
 

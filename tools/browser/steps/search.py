@@ -18,7 +18,7 @@ from tools.matching.fingerprint import name_of
 from tools.matching.keypad import find_keypad
 from tools.matching.layers import declining, open_layers, prompt_around
 from tools.matching.purpose import SAYS, YES, Purpose, chooses_car
-from tools.matching.rows import ids_in, innermost, is_harmless, way_into
+from tools.matching.rows import ids_in, innermost, is_harmless, menu_entry, way_into
 
 _BELOW_THE_LIST = 30  # In nodes.
 
@@ -32,6 +32,7 @@ class SearchWalk(Walk):
         self.other_plate_form = False  # Try the last four digits for the whole plate, or the reverse.
         self.sets_kind = False
         self._results = SearchResults(self)
+        self._typed: Moment | None = None
         self._visit: Visit | None = None
 
     async def run(self) -> Visit:
@@ -72,6 +73,7 @@ class SearchWalk(Walk):
 
     async def perform(self, action: Action, purpose: Purpose) -> None:
         if chooses_car(action):
+            await self._submit_if_typing_did_nothing(action)
             await self._pick(action)
         elif purpose is Purpose.SEARCH:
             await self.form.set_entry_date()
@@ -94,6 +96,7 @@ class SearchWalk(Walk):
             self.sets_kind = False
             await self.form.choose_plate_as_kind(node)
             raise Stale  # The choice may have drawn the field anew.
+        self._typed = self.stage.now()
         whole = "plate" in action.values
         short = node.attr("maxlength") == "4" or node.type == "number"
         if (whole and short) or (self.other_plate_form and not short):
@@ -131,6 +134,7 @@ class SearchWalk(Walk):
         await self.picker.select(action, rows, row, target or row)
         stage.listed_cars, stage.before_pick, self._visit = rows, before.view, visits[index]
         if not stage.capturing:
+            await self._choose_in_row_menu(before)
             await self._insist(action, cars[index], target or row, before)
             await self._say_that_it_is_our_car(before)
 
@@ -138,6 +142,25 @@ class SearchWalk(Walk):
         visit = visit_on_page(car, self.job.now())
         choose_visit([visit], self.job.ticket.plate, self.job.ticket.entered_at)
         self._visit = visit
+
+    async def _submit_if_typing_did_nothing(self, pick: Action) -> None:
+        """For a baseline whose field searched as it was typed in."""
+        stage, typed, click = self.stage, self._typed, Action(click=UNNAMED)
+        if (
+            self._results.submitted
+            or not typed
+            or stage.capturing
+            or await self.is_in_sight(pick, Purpose.OTHER)
+        ):
+            return
+        if not await self._did_nothing(typed) or await self.is_in_sight(pick, Purpose.OTHER):
+            return
+        if button := await self.probe(click, Purpose.SEARCH, True):
+            await self.act(click, button, Purpose.SEARCH, added=True)
+        else:
+            await self.press_enter(Purpose.SEARCH)
+        if await self._did_nothing(typed):
+            self.trail.actions.pop()
 
     async def _pick(self, action: Action) -> None:
         results = await self._results.find(action)
@@ -172,6 +195,17 @@ class SearchWalk(Walk):
             await self.picker.select(action.but(twice=True), rows, again[0], again[0])
             if await self._did_nothing(before):
                 self.trail.actions[-1] = kept
+            else:
+                self.trail.note_repair(f"{action} needs a double click")
+
+    async def _choose_in_row_menu(self, before: Moment) -> None:
+        """A row's buttons can move into a menu of its own."""
+        stage = self.stage
+        if stage.calls_since(before) or not self._ends_here:
+            return
+        new = [node for node in stage.view.controls if node.visible and not before.view.showed(node)]
+        if (entry := menu_entry(new)) and not self._results.offers_coupons():
+            await self.act(Action(click=UNNAMED), entry, Purpose.OTHER, added=True)
 
     def _button_of_the_list(self) -> Node | None:
         """The one button that came with the list or the pick, and belongs to no row."""
