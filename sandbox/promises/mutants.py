@@ -47,8 +47,8 @@ MUTANTS = (
         1,
         "The write may name another car or coupon",
         "tools/gate.py",
-        "self._refuse_unless_ours(exchange)\n        await self._mark()",
-        "await self._mark()",
+        "self._refuse_unless_ours(exchange)\n        await self._mark()\n        return Passage.WRITE",
+        "await self._mark()\n        return Passage.WRITE",
         f"{_PAGES}a_write_that_names_another_car_or_coupon_is_held_back",
     ),
     Mutant(

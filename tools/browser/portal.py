@@ -82,8 +82,8 @@ class BrowserPortal:
 
         def is_worth_trying(way: str) -> bool:
             if way == "yesterday":
-                return forms[-1].has_date and not job.ticket.entered_at
-            return way != "by plate" or forms[-1].has_other_kind
+                return any(form.has_date for form in forms) and not job.ticket.entered_at
+            return way != "by plate" or any(form.has_other_kind for form in forms)
 
         today, unlisted = job.entry_date, None
         for way in filter(is_worth_trying, ("as written", "by plate", "yesterday", "other form")):
