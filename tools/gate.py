@@ -66,6 +66,7 @@ class Gate:
     def _reset_write(self) -> None:
         self.coupon_chosen = False  # Until our coupon is chosen, nothing can be our write.
         self.committing = False
+        self.recorded_only = False  # A button was guessed at, so its calls have to show what it is.
         self.marked = False
         self.doubted: list[Exchange] = []  # Unknown calls that passed as reads, and were marked all the same.
         self.write: Exchange | None = None
@@ -80,7 +81,7 @@ class Gate:
             yield
         finally:
             self._mark_sent = None
-            self.coupon_chosen = self.committing = False
+            self.coupon_chosen = self.committing = self.recorded_only = False
 
     @contextmanager
     def only_reads(self) -> Iterator[None]:
@@ -176,6 +177,9 @@ class Gate:
                 raise _unfamiliar("It repeats a call that may have been the write.")
         is_read = self.is_recorded_read(shape)
         is_write = any(shape.is_same(write) for write in self._writes)
+        if self.recorded_only and not self.write and not (is_read or (is_write and self._names_coupon(call))):
+            self._job.note("request_blocked", f"{shape}: It is not the recorded write.")
+            return Passage.BLOCKED
         # Where search and apply have one shape, the moment and the coupon tell them apart.
         is_due = self.coupon_chosen and not self.write and (self.committing or self._names_coupon(call))
         if is_write and (is_due or not is_read):

@@ -14,6 +14,7 @@ from tools.browser.screen import THOROUGH
 from tools.browser.stage import Moment
 from tools.browser.steps.answer import answer_to
 from tools.browser.steps.discount import DiscountWalk
+from tools.browser.steps.extra_inputs import fill_new_memo
 from tools.browser.steps.offers import Choice
 from tools.browser.trail import UNNAMED
 from tools.calls import Call
@@ -97,7 +98,7 @@ class DiscountTask(Task[DiscountWalk]):
             raise Refused("That would answer a question which is not about applying our coupon.")
         vouched = is_ours or fit(button, Purpose.APPLY) == 1
         action = await self.due(lambda _, purpose: purpose is Purpose.APPLY, Action(click=UNNAMED))
-        await walk.fill_new_memo()
+        await fill_new_memo(walk)
         before, self._presses, stage.gate.committing = stage.now(), self._presses + 1, True
         with nullcontext() if vouched else self.means.sentry.expecting(self._is_our_write):
             await walk.act(

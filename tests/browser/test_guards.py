@@ -2,7 +2,10 @@
 
 import pytest
 
-from tests.browser.booth import PASSWORD, PLATE
+from baselines.patch import with_scripts
+from tests.browser.booth import PASSWORD, PLATE, STEPS, TEST_CAR
+from tests.browser.conftest import document_for, walk
+from tools.job import Mode
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 ONE = [(PLATE, "종일권")]
@@ -55,6 +58,36 @@ async def test_a_risky_question_with_no_box_around_it_is_not_answered(booth, ser
     )
     _, verdict = await serve()
     assert (verdict.reason, booth.given) == ("question_declined", [])
+
+
+async def test_a_coupon_that_is_left_only_under_paid_goes_to_a_person(booth, serve):
+    tabs = '<p><button>무료</button><button onclick="paid = true; show(chosen)">유료</button></p><ul id="coupons">'
+    booth.edit(
+        {
+            '<ul id="coupons">': tabs,
+            "let chosen;": "let chosen, paid;",
+            "car.coupons.map(": '(paid ? [{code: "k10", name: "종일권"}] : car.coupons.slice(2)).map(',
+        }
+    )
+    _, verdict = await serve()
+    assert (verdict.reason, booth.given) == ("coupon_missing", [])
+
+
+@pytest.mark.parametrize(("call", "given"), [("give(code)", ONE), ("ask('/barrier', {carId: chosen})", [])])
+async def test_a_button_that_is_guessed_at_may_send_only_the_recorded_write(booth, pool, serve, call, given):
+    booth.edit(
+        {
+            "give('${c.code}')": "window.code = '${c.code}'",
+            "<!--work-->": '<button id="go" onclick="give(code)">저장</button>',
+        }
+    )
+    steps = [STEPS["discount"][0] | {"commits": False}, {"click": "#go", "commits": True}]
+    document = document_for(booth) | {"steps": STEPS | {"discount": steps}}
+    job, _ = await walk(pool, document, TEST_CAR, Mode.CAPTURE)
+    booth.edit({'id="go" onclick="give(code)">저장': f'onclick="{call}">도장 꾹'})
+    booth.given.clear()
+    await serve(with_scripts(document, job.baseline, "lot", job.walked))
+    assert (booth.given, "/barrier" in booth.paths()) == (given, False)
 
 
 async def test_plates_that_the_site_hides_in_part_go_to_a_person(booth, serve):

@@ -66,6 +66,15 @@ CHANGES = {
         '<h3>할인권</h3><ul id="coupons"></ul>': '<div><h3>기존 할인을 삭제하고 교체</h3><ul id="coupons"></ul></div><div><h3>할인권</h3><ul id="new"></ul></div>',
         "draw(car.given);": """$("#new").innerHTML = $("#coupons").innerHTML; $("#coupons").innerHTML = $("#new").innerHTML.replaceAll("give(", "ask('/out', {}, "); draw(car.given);""",
     },
+    "a button in words that we do not know": {
+        '<button id="find">검색</button></form>': '</form><button onclick="search()">불러오기</button>',
+        'onsubmit="search(); return false"': 'onsubmit="return false"',
+    },
+    "coupons in groups": {
+        '<ul id="coupons">': """<p><button onclick="hourly = true; show(chosen)">시간제</button><button onclick="hourly = false; show(chosen)">하루</button></p><ul id="coupons">""",
+        "let chosen;": "let chosen, hourly = true;",
+        "car.coupons.map(": 'car.coupons.filter((c) => c.name.includes("시간") == hourly).map(',
+    },
     "Enter alone": {'<button id="find">검색</button>': ""},
 }  # fmt: skip
 

@@ -10,6 +10,7 @@ from typing import TypeVar
 from baselines.actions import Action
 from domain import messages
 from domain.errors import Stop
+from domain.labels import whole
 from domain.outcome import Reason
 from tools.browser.hands import Covered, Stale
 from tools.browser.screen import PATIENT, THOROUGH
@@ -17,6 +18,7 @@ from tools.browser.stage import Stage
 from tools.browser.trail import UNNAMED, Trail
 from tools.matching.controls import text_likeness
 from tools.matching.dom import ON_TOP, Node
+from tools.matching.fingerprint import label_of
 from tools.matching.history import LOADING
 from tools.matching.layers import (
     asks,
@@ -37,6 +39,7 @@ _MAX_OBSTACLES = 14
 _MAX_OPENERS = 5
 _SPINNER_SECONDS = 12
 _LAST_CHANCE_SECONDS = 0.8
+_PAID = messages.words(r"유료|유상|\bpaid\b")
 _NAG = messages.words(
     rf"{messages.PASSWORD_CHANGE.pattern}|{messages.TERMS.pattern}|공지|안내|알림|이벤트|설문|notice|announce|what's new|survey"
 )
@@ -252,12 +255,7 @@ class Obstacles:
             found = [
                 n for n in found if places[-1].holds(n) or any(each.flags & ON_TOP for each in n.ancestors())
             ]
-        labels = [stage.job.coupon.label, *stage.job.other_labels]
-        # A page that has loaded anew offers the same links again, and a coupon's own button opens nothing.
-        barred = [*(node.text for _, node in opened if node.text), *(labels if hidden is None else ())]
-        opener = next(
-            (n for n in found if self.may_press(n) and not any(text in n.text for text in barred)), None
-        )
+        opener = next((n for n in found if self.may_press(n) and self._may_lead_on(n, hidden, opened)), None)
         if opener is None:
             return False
         self._tried.add(opener.key)
@@ -269,6 +267,17 @@ class Obstacles:
             await stage.screen.look(THOROUGH)
         opened.append((action, opener))
         return True
+
+    def _may_lead_on(self, node: Node, hidden: Node | None, opened: list[tuple[Action, Node]]) -> bool:
+        job, said = self._stage.job, label_of(node) if node.is_choice else node.text
+        # A page that has loaded anew offers the same links again, and a coupon's own button opens nothing.
+        is_repeat = any(earlier.text and earlier.text in said for _, earlier in opened)
+        labels = (job.coupon.label, *job.other_labels)
+        is_coupon = hidden is None and any(whole(label).match(said) for label in labels)
+        # Under "paid", our coupon's name can stand for another coupon.
+        ours = " ".join([job.coupon.label, *self._trail.labels.get(job.coupon.label, [])])
+        is_dearer = _PAID.search(said) and not _PAID.search(ours) and not re.search("무료|free", said, re.I)
+        return not (is_repeat or is_coupon or is_dearer)
 
     def _topic(self) -> re.Pattern[str]:
         """A heading that stood above the step's controls is often the name of the tab that hides them now."""

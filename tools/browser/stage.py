@@ -11,7 +11,7 @@ from domain.outcome import Reason
 from domain.plate import plates_in
 from tools.browser.hands import Hands
 from tools.browser.questions import Questions
-from tools.browser.screen import Query, Screen
+from tools.browser.screen import THOROUGH, Query, Screen
 from tools.browser.session import Session
 from tools.call_purpose import is_idle_traffic
 from tools.calls import origin_of
@@ -104,6 +104,11 @@ class Stage:
         """Native dialogs, and lines that are new on the screen."""
         old = set(moment.view.lines)
         return self.questions.heard[moment.heard :] + [line for line in self.view.lines if line not in old]
+
+    async def did_nothing(self, since: Moment) -> bool:
+        if not self.calls_since(since):
+            await self.screen.look(THOROUGH)
+        return not self.calls_since(since) and not self.said_since(since)
 
     async def go(self, url: str) -> Exchange:
         """The exchange that brought the page."""

@@ -17,14 +17,14 @@ from tools.browser.screen import THOROUGH
 from tools.browser.screenshot import take_screenshot
 from tools.browser.stage import Stage
 from tools.browser.trail import UNNAMED, Trail
-from tools.matching.controls import Wanted, can_be, candidates, is_unchanged, winner
+from tools.matching.controls import Wanted, can_be, candidates, is_unchanged, likeliest, winner
 from tools.matching.dom import Node
 from tools.matching.fingerprint import form_of
 from tools.matching.keypad import find_keypad
-from tools.matching.layers import prompt_around
+from tools.matching.layers import declining, prompt_around
 from tools.matching.openers import is_open
 from tools.matching.purpose import Purpose, purposes_of
-from tools.matching.rows import holders_of
+from tools.matching.rows import holders_of, is_harmless
 
 Done = TypeVar("Done")
 _STALE_TRIES = 6
@@ -51,6 +51,10 @@ class Walk:
 
     def walked(self) -> Script:
         return self.trail.script([action for action, _ in self.left])
+
+    @property
+    def is_at_last_action(self) -> bool:
+        return all(action.optional for action, _ in self.left[1:])
 
     async def recorded(self, work: Awaitable[Done]) -> Done:
         """Does this walk's work, and leaves in the job how the step went."""
@@ -147,6 +151,14 @@ class Walk:
             if best and not is_unchanged(best, wanted) and await self._out_of_sight(wanted, matched)
             else best
         )
+
+    def guess(self, action: Action, purpose: Purpose) -> Node | None:
+        """The harmless button that is most like the recorded one, though it does not say what it is for."""
+        wanted = self.wanted(action, purpose)
+        shown = [n for n in candidates(self.stage.view, wanted) if n.visible and n.key not in self.touched]
+        usable = [n for n in shown if self.is_eligible(n, purpose) and is_harmless(n) and not declining(n)]
+        # The password would go wherever the button sends it.
+        return likeliest(usable, wanted) if action.click and purpose is not Purpose.SIGN_IN else None
 
     async def locate(self, action: Action, purpose: Purpose) -> Node | None:
         async def hidden() -> Node | None:
@@ -255,17 +267,16 @@ class Walk:
         """A button can give way to Enter, and Enter to a button, while the old one stays and does nothing."""
         stage, before = self.stage, self.stage.now()
         await Walk.perform(self, action, purpose)
-        if stage.calls_since(before) or stage.capturing or not self.last_field:
+        if stage.capturing or not self.last_field or not await stage.did_nothing(before):
             return
-        await stage.screen.look(THOROUGH)
-        if stage.calls_since(before) or stage.said_since(before) or stage.gate.exchanges[before.exchanges :]:
-            return
+        if stage.gate.exchanges[before.exchanges :]:
+            return  # It did send something, which the gate held back.
         if purpose is Purpose.SEARCH and await self.is_next_in_sight():
             return  # The typing has searched.
         idle, click = self.trail.actions.pop(), Action(click=UNNAMED)
         if idle.click:
             await self.press_enter(purpose)
-        elif button := await self.probe(click, purpose, True):
+        elif button := await self.probe(click, purpose, True) or self.guess(action, purpose):
             await self.act(click, button, purpose, added=True)
         if not stage.calls_since(before) and not stage.said_since(before):
             self.trail.actions = [

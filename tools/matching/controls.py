@@ -30,6 +30,7 @@ from tools.matching.purpose import HARMFUL, HINTS_AT, NO, SAYS, SYNONYMS, Purpos
 
 ENOUGH = 3.5
 CLEAR_LEAD = 0.9
+_WORTH_A_GUESS = 1.5
 _FIELD_PURPOSES = (Purpose.USERNAME, Purpose.PLATE, Purpose.MEMO, Purpose.QUANTITY, Purpose.DATE)
 _PRESS_PURPOSES = (Purpose.SIGN_IN, Purpose.SEARCH, Purpose.APPLY, Purpose.DISMISS)
 _PLAIN_WORDS = {
@@ -128,6 +129,13 @@ def winner(nodes: Iterable[Node], wanted: Wanted, matched: Collection[Node] = ()
     top, best = max(scored, key=lambda each: each[0])
     rivals = [score for score, node in scored if not _is_one_with(node, best)]
     return best if top >= ENOUGH and top - max(rivals, default=0) >= CLEAR_LEAD else None
+
+
+def likeliest(nodes: Iterable[Node], wanted: Wanted) -> Node | None:
+    """For words that we do not know. It is a guess, for a press whose calls the gate will judge."""
+    open_to_it = [n for n in nodes if not (_contradicts(n, wanted) or _says_more(n, wanted) or n.is_choice)]
+    best = max(open_to_it, key=lambda node: _score(node, wanted, alone=False), default=None)
+    return best if best and wanted.print and _score(best, wanted, alone=False) >= _WORTH_A_GUESS else None
 
 
 def fit(node: Node, purpose: Purpose) -> float:

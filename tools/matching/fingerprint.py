@@ -82,9 +82,17 @@ def heading_of(node: Node) -> str:
             (each for each in heading.ancestors() if each.end - each.index > heading.end - heading.index + 6),
             None,
         )
+        if not is_heading(heading) and not _follows_closely(node, heading):
+            continue
         if (section is None or section.holds(node)) and not heading.holds(node):
             return heading.text[:60]
     return _title_above(node)
+
+
+def _follows_closely(node: Node, title: Node) -> bool:
+    """A title with no markup has no section either, so it heads its next neighbour and that one's like."""
+    later = [each for each in title.parent.elements if each.index > title.index] if title.parent else []
+    return any(each.holds(node) and (each is later[0] or each.tag == later[0].tag != "div") for each in later)
 
 
 def _is_bulleted_title(node: Node) -> bool:

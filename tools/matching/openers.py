@@ -6,8 +6,8 @@ from itertools import count
 
 from domain.plate import plates_in
 from tools.calls import words_of
-from tools.matching.dom import Node, View
-from tools.matching.fingerprint import is_heading, markup_words, name_of
+from tools.matching.dom import CHECKED, Node, View
+from tools.matching.fingerprint import is_heading, label_of, markup_words, name_of
 from tools.matching.purpose import CLOSE, COUPON_GROUP, NEXT_PAGE, SAYS, YES, Purpose, says_only
 from tools.matching.rows import is_harmless
 
@@ -120,7 +120,10 @@ def _merit(node: Node, topic: re.Pattern[str], root: Node | None) -> float:
     name, row = name_of(node), node.closest("tr", "li")
     if row and _is_one_of_several_cars(row) and not (root and row.holds(root)):
         return 0  # It belongs to one car of a list, which may not be ours.
-    toggles, says_open = _toggles(node), bool(_SAYS_OPEN.search(name))
+    toggles, says_open = (
+        _toggles(node) or (topic is ANY_TAB and _is_one_of_a_few(node)),
+        bool(_SAYS_OPEN.search(name)),
+    )
     leads = node.tag == "a" or node.closest("nav") is not None
     if not (toggles or leads or says_open or root) and SAYS[Purpose.APPLY].fullmatch(name):
         return 0  # A plain button that says "apply" does apply.
@@ -146,6 +149,15 @@ def _toggles(node: Node) -> bool:
     stays_here = node.attr("href").startswith(("#", "javascript")) or not node.attr("href")
     around = " ".join(f"{each.attr('class')} {each.attr('id')}" for each in list(node.ancestors())[:3])
     return stays_here and (any(map(_TOGGLE_WORD.fullmatch, words_of(around))) or _is_segment(node))
+
+
+def _is_one_of_a_few(node: Node) -> bool:
+    """Groups of coupons are chosen by radio buttons too, or by a row of plain ones."""
+    fellows = node.parent.elements if node.parent else []
+    is_in_a_row = 1 < len(fellows) < 7 and all(each.tag == node.tag and each.is_button for each in fellows)
+    name = label_of(node) if node.type == "radio" else node.text
+    is_a_name = 1 < len(name) < 12 and not (_PRESSES_ON.search(name) or YES.search(name) or plates_in(name))
+    return is_a_name and (is_in_a_row or (node.type == "radio" and not node.flags & CHECKED))
 
 
 def _is_segment(node: Node) -> bool:

@@ -37,7 +37,7 @@ YES = words(
     r"^\W*(예|네|확인|계속|진행|좋아요|맞아요|맞습니다|맞음|correct|ok(ay)?|yes|confirm|continue|proceed|go ahead|sure|はい|確認)(?![a-z])"
 )
 CLOSE = words(
-    r"닫기|닫음|나중에|다음에|건너 뛰|그만 보|유지|연기|돌아가|뒤로|괜찮|됐어요|안 볼|웹(으로|에서)|^\W*이전|^\W*[x×✕✖╳✗]\W*$|閉じる|後で"
+    r"닫기|닫음|나중에|다음에|건너 뛰|넘어가|그대로 (사용|쓰|두)|그만 보|유지|연기|돌아가|뒤로|괜찮|됐어요|안 볼|웹(으로|에서)|^\W*이전|^\W*[x×✕✖╳✗]\W*$|閉じる|後で"
     r"|\b(close|dismiss|later|skip|not now|remind me|no thanks|keep|back|postpone|hide|previous|maybe)\b|일 (후|뒤)에?|개월 (후|뒤)"
 )
 BACK = words(r"뒤로|돌아가|^\W*이전|\b(back|previous)\b")

@@ -96,7 +96,8 @@ def way_into(row: Node, holder: Node) -> Node | None:
     if own := next((node for node in around if node.is_control or node.tag == "label"), None):
         return own
     every = innermost_controls(row, holder)
-    controls = list(filter(is_harmless, every))
+    # An admin product calls the link to a row's own page "change".
+    controls = [node for node in every if is_harmless(node) or (node.tag == "a" and name_of(node) == "변경")]
     # A box to tick marks a row for a bulk action, if the row has any other way in.
     controls = [node for node in controls if node.type != "checkbox"] or controls
     for pattern in (None, SAYS[Purpose.APPLY], OPENS_ROW, ONE_MORE):

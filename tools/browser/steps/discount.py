@@ -2,7 +2,6 @@
 
 from baselines.actions import Action
 from baselines.recorded import Script
-from domain import messages
 from domain.diagnosis import Difference, Kind
 from domain.errors import SessionExpired, Stop
 from domain.outcome import Reason
@@ -10,20 +9,20 @@ from tools.browser.hands import Stale
 from tools.browser.screen import PATIENT, THOROUGH
 from tools.browser.stage import Stage
 from tools.browser.steps.answer import answer_to, reports_success
+from tools.browser.steps.extra_inputs import acknowledge, fill_new_memo
 from tools.browser.steps.offers import Choice, CouponWalk
 from tools.browser.steps.onward import Onward
 from tools.browser.trail import UNNAMED
 from tools.matching.cars import plate_holders
 from tools.matching.controls import candidates, fit, is_unchanged, winner
 from tools.matching.dom import CHECKED, Node
-from tools.matching.fingerprint import form_of, label_of, name_of
+from tools.matching.fingerprint import form_of
 from tools.matching.layers import asks, closers, declining, open_layers, prompt_around
 from tools.matching.purpose import Purpose, chooses_coupon
-from tools.matching.rows import ids_in
+from tools.matching.rows import ids_in, menu_entry
 from tools.portal import Answer
 
 _MAX_ADDED_PRESSES = 3
-_REQUIRED = messages.words(r"\*|필수|required")
 
 
 class InputAsked(Exception):
@@ -69,7 +68,7 @@ class DiscountWalk(CouponWalk):
         stage = self.stage
         self.require_usable(choice)
         self._require_same_car(choice)
-        if await self.fill_new_memo():
+        if await fill_new_memo(self):
             choice = await self.find_choice(action)
         for row in choice.rows:
             stage.gate.coupon.note(ids_in(row), ours=row is choice.offer.row)
@@ -133,26 +132,6 @@ class DiscountWalk(CouponWalk):
             )
         return await super().can_do_without(action, purpose)
 
-    async def fill_new_memo(self) -> bool:
-        """Only where the site wants one: a field that we were not told of may belong to something else."""
-        if self.stage.capturing or any(
-            action.fill and "ticket_id" in action.values
-            for action in (*self.trail.actions, *self.script.actions)
-        ):
-            return False
-        for field in self.stage.view.fields:
-            if field.visible and not field.data and fit(field, Purpose.MEMO) and not field.disabled:
-                marked = "required" in field.attrs or field.attr("aria-required") == "true"
-                if (
-                    marked
-                    or self.stage.input_asked
-                    or _REQUIRED.search(f"{label_of(field)} {name_of(field)}")
-                ):
-                    memo = Action.model_validate({"fill": UNNAMED, "with": "{ticket_id}"})
-                    await self.act(memo, field, Purpose.MEMO, added=True)
-                    return True
-        return False
-
     def _as_preview(self) -> Answer | None:
         """What passed as the write only brought the site's question. The next walk may answer it.
 
@@ -212,17 +191,13 @@ class DiscountWalk(CouponWalk):
     async def _before_press(self, purpose: Purpose) -> None:
         if purpose is not Purpose.APPLY:
             return
-        await self.fill_new_memo()
-        await self._acknowledge()
+        await fill_new_memo(self)
+        await acknowledge(self)
         # A new question can come between two of the baseline's presses.
         if not self.stage.capturing and not await super().probe(self.left[0][0], purpose, False):
             recorded = self.trail.prints.get(self.left[0][0].target)
             if recorded and not recorded.layer and (yes := self._onward.yes_to_our_question()):
                 await self.act(Action(click=UNNAMED), yes, purpose, added=True)
-
-    async def _acknowledge(self) -> None:
-        if not self.stage.capturing and (box := self._onward.acknowledgement()):
-            await self.act(Action(click=UNNAMED), box, Purpose.OTHER, added=True)
 
     async def _see_through(self) -> None:
         """The baseline's presses are spent. If nothing has been written, the site wants one more."""
@@ -268,8 +243,8 @@ class DiscountWalk(CouponWalk):
 
     async def _press_on(self) -> None:
         stage = self.stage
-        await self.fill_new_memo()
-        await self._acknowledge()
+        await fill_new_memo(self)
+        await acknowledge(self)
         press = Action(click=UNNAMED)
         button = self._onward.yes_to_our_question()
         # A call that may have been the write leaves room for the site's own question, and for nothing else.
@@ -279,11 +254,35 @@ class DiscountWalk(CouponWalk):
                 n for n in candidates(stage.view, wanted) if n.visible and self.is_eligible(n, Purpose.APPLY)
             ]
             button = winner([node for node in pool if not node.closest("nav") and not _is_tab(node)], wanted)
-            button = button or self._enabled_by_choice() or self._onward.next_page(self.touched)
+            button = self._entry_of_row_menu() or button or self._enabled_by_choice()
+            button = button or self._onward.next_page(self.touched)
             if button is None and self._enter_submits():
                 await self.press_enter(Purpose.APPLY)
+            elif button is None:
+                button = self._guess_at_lost_button()
         if button:
             await self.act(press, button, Purpose.APPLY, added=True)
+
+    def _entry_of_row_menu(self) -> Node | None:
+        new = [node for node in self._onward.new_controls() if node.key not in self.touched]
+        entry = menu_entry([node for node in new if not self._onward.names_a_coupon(node)])
+        return entry if entry and fit(entry, Purpose.APPLY) == 1 else None
+
+    def _guess_at_lost_button(self) -> Node | None:
+        """Once only, and from then on no call passes but those on record. So a wrong guess sends nothing."""
+        gate = self.stage.gate
+        lost = (a for a in self.script.actions if a.click and a.but(commits=False) not in self._done)
+        action = next(
+            (a for a in lost if (known := self.trail.prints.get(a.target)) and not known.layer), None
+        )
+        if gate.recorded_only or not action or not (button := self.guess(action, Purpose.APPLY)):
+            return None
+        gate.recorded_only = True
+        return button
+
+    @property
+    def _done(self) -> list[Action]:
+        return [action.but(commits=False) for action in self.trail.actions]
 
     def _enabled_by_choice(self) -> Node | None:
         usable = [node for node in self._onward.enabled_by_choice() if self.is_eligible(node, Purpose.APPLY)]

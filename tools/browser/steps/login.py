@@ -77,7 +77,7 @@ class LoginWalk(Walk):
         raise Stale
 
     async def is_next_in_sight(self) -> bool:
-        if any(not action.optional for action, _ in self.left[1:]):
+        if not self.is_at_last_action:
             return await super().is_next_in_sight()
         return await self._first_of_search() is not None
 

@@ -8,15 +8,12 @@ from domain.labels import whole
 from tools.browser.stage import Moment, Stage
 from tools.browser.steps.answer import answer_to, reports_success
 from tools.matching.controls import fit
-from tools.matching.dom import CHECKED, Node
-from tools.matching.fingerprint import label_of, name_of
+from tools.matching.dom import Node
+from tools.matching.fingerprint import name_of
 from tools.matching.layers import asks, declining, open_layers, pressables, prompt_around
 from tools.matching.purpose import BACK, NEXT, SAYS, YES, Purpose, says_only
 from tools.matching.rows import innermost, is_harmless
 
-_CHECKED_IT = messages.words(
-    r"확인(했|함|하였)|맞(아요|습니다|음)|\bI (have )?(checked|verified|confirm)|is correct"
-)
 _SHORT_NAME = 12
 
 
@@ -57,7 +54,7 @@ class Onward:
     def yes_to_our_question(self) -> Node | None:
         """In a dialog, a panel or a page that came after the choice and asks whether to apply."""
         answers: dict[Node, list[Node]] = defaultdict(list)
-        for node in innermost(self._new_controls()):
+        for node in innermost(self.new_controls()):
             usable = is_harmless(node) and not (declining(node) or node.disabled or node.is_choice)
             if usable and not self.names_a_coupon(node) and (prompt := prompt_around(node)):
                 answers[prompt].append(node)
@@ -106,24 +103,6 @@ class Onward:
         is_harmless_step = not any(map(messages.is_risky, self._stage.said_since(self.since)))
         return onward[0] if len(onward) == 1 and is_harmless_step else None
 
-    def acknowledgement(self) -> Node | None:
-        """A box that says "I checked the plate" is true of us. One that agrees to anything is left."""
-        shown = [node for node in self._stage.view.controls if node.visible]
-        for box in shown:
-            if (
-                box.type == "checkbox"
-                and not box.flags & CHECKED
-                and _CHECKED_IT.search(label := label_of(box))
-            ):
-                needed = (
-                    "required" in box.attrs
-                    or self._stage.input_asked
-                    or any(node.disabled and fit(node, Purpose.APPLY) for node in shown)
-                )
-                if needed and not messages.is_risky(label):
-                    return box
-        return None
-
     def _yes_among(self, buttons: list[Node], prompt: Node) -> list[Node]:
         every = pressables(prompt, self._stage.view)
         applying = [node for node in buttons if says_only(name_of(node), SAYS[Purpose.APPLY])]
@@ -140,7 +119,7 @@ class Onward:
         can_say_no = any(declining(node) == 1 or BACK.search(node.text) for node in every)
         return applying or (agreeing if can_say_no else [])
 
-    def _new_controls(self) -> list[Node]:
+    def new_controls(self) -> list[Node]:
         return [
             node for node in self._stage.view.controls if node.visible and not self.since.view.showed(node)
         ]

@@ -2,25 +2,23 @@
 
 from baselines.actions import Action
 from baselines.recorded import Script
-from domain import messages
 from domain.visits import Visit, choose_visit
 from tools.browser.hands import Stale
 from tools.browser.obstacles import NotAtOnce
 from tools.browser.screen import THOROUGH
 from tools.browser.stage import Moment, Stage
+from tools.browser.steps.car_opening import CarOpening
 from tools.browser.steps.search_form import SearchForm, spelled_like
 from tools.browser.steps.search_results import SearchResults
 from tools.browser.trail import UNNAMED
 from tools.browser.walk import Walk
 from tools.matching.cars import CarRow, visit_on_page
+from tools.matching.controls import fit
 from tools.matching.dom import Node
-from tools.matching.fingerprint import name_of
 from tools.matching.keypad import find_keypad
-from tools.matching.layers import declining, open_layers, prompt_around
-from tools.matching.purpose import SAYS, YES, Purpose, chooses_car
-from tools.matching.rows import ids_in, innermost, is_harmless, menu_entry, way_into
-
-_BELOW_THE_LIST = 30  # In nodes.
+from tools.matching.layers import open_layers
+from tools.matching.purpose import Purpose, chooses_car
+from tools.matching.rows import ids_in, way_into
 
 
 class SearchWalk(Walk):
@@ -32,6 +30,7 @@ class SearchWalk(Walk):
         self.other_plate_form = False  # Try the last four digits for the whole plate, or the reverse.
         self.sets_kind = False
         self._results = SearchResults(self)
+        self._opening = CarOpening(self, self._results)
         self._typed: Moment | None = None
         self._visit: Visit | None = None
 
@@ -75,17 +74,20 @@ class SearchWalk(Walk):
         if chooses_car(action):
             await self._submit_if_typing_did_nothing(action)
             await self._pick(action)
+        elif purpose is Purpose.SEARCH and await self._typing_has_replaced(action):
+            self.trail.note_repair(f"{action} is no longer needed")
         elif purpose is Purpose.SEARCH:
             await self.form.set_entry_date()
             self._results.submitted = self.stage.now()
             await self.submit(action, purpose)
         else:
+            self._typed = self.stage.now() if purpose is Purpose.PLATE else self._typed
             await super().perform(action, purpose)
 
     async def probe(self, action: Action, purpose: Purpose, heal: bool) -> Node | None:
         found = await super().probe(action, purpose, heal)
         follows_pick = heal and action.click and not action.optional and self._visit
-        return found or (self._button_of_the_list() if follows_pick else None)
+        return found or (self._opening.new_button() if follows_pick else None)
 
     async def act(self, action: Action, node: Node, purpose: Purpose, *, added: bool = False) -> None:
         self.form.has_date |= purpose is Purpose.DATE
@@ -96,7 +98,6 @@ class SearchWalk(Walk):
             self.sets_kind = False
             await self.form.choose_plate_as_kind(node)
             raise Stale  # The choice may have drawn the field anew.
-        self._typed = self.stage.now()
         whole = "plate" in action.values
         short = node.attr("maxlength") == "4" or node.type == "number"
         if (whole and short) or (self.other_plate_form and not short):
@@ -114,7 +115,7 @@ class SearchWalk(Walk):
 
     async def is_next_in_sight(self) -> bool:
         """After the pick, a click only led on to the coupons."""
-        if self._visit and self._ends_here:
+        if self._visit and self.is_at_last_action:
             return self._results.offers_coupons()
         return await super().is_next_in_sight()
 
@@ -134,14 +135,23 @@ class SearchWalk(Walk):
         await self.picker.select(action, rows, row, target or row)
         stage.listed_cars, stage.before_pick, self._visit = rows, before.view, visits[index]
         if not stage.capturing:
-            await self._choose_in_row_menu(before)
-            await self._insist(action, cars[index], target or row, before)
-            await self._say_that_it_is_our_car(before)
+            await self._opening.follow(action, cars[index], target or row, before)
 
     def land_on(self, car: Node) -> None:
         visit = visit_on_page(car, self.job.now())
         choose_visit([visit], self.job.ticket.plate, self.job.ticket.entered_at)
         self._visit = visit
+
+    async def _typing_has_replaced(self, button: Action) -> bool:
+        """The cars came as we typed, and what stands in the button's place does not say search."""
+        if self.stage.capturing or not self._typed or not self.stage.calls_since(self._typed):
+            return False
+        found = await self.probe(button, Purpose.SEARCH, True)
+        is_search = found and (fit(found, Purpose.SEARCH) or await self.probe(button, Purpose.SEARCH, False))
+        if is_search or not button.click:
+            return False
+        await self.stage.screen.look(THOROUGH)
+        return await self.is_next_in_sight()
 
     async def _submit_if_typing_did_nothing(self, pick: Action) -> None:
         """For a baseline whose field searched as it was typed in."""
@@ -153,13 +163,13 @@ class SearchWalk(Walk):
             or await self.is_in_sight(pick, Purpose.OTHER)
         ):
             return
-        if not await self._did_nothing(typed) or await self.is_in_sight(pick, Purpose.OTHER):
+        if not await stage.did_nothing(typed) or await self.is_in_sight(pick, Purpose.OTHER):
             return
         if button := await self.probe(click, Purpose.SEARCH, True):
             await self.act(click, button, Purpose.SEARCH, added=True)
         else:
             await self.press_enter(Purpose.SEARCH)
-        if await self._did_nothing(typed):
+        if await stage.did_nothing(typed):
             self.trail.actions.pop()
 
     async def _pick(self, action: Action) -> None:
@@ -171,80 +181,6 @@ class SearchWalk(Walk):
             self.trail.keep(action, was=action)
         return None
 
-    async def _insist(self, action: Action, car: CarRow, target: Node, before: Moment) -> None:
-        """A row that no longer opens at a click may have a button of its own, one below the list, or want two."""
-        stage, label = self.stage, target.closest("label")
-        marks = target.is_choice or (label and any(node.is_choice for node in label.subtree()))
-        leads_on = not self._ends_here if marks else target.is_control
-        if leads_on or not await self._did_nothing(before):
-            return
-        other = way_into(car.row, car.holder)
-        rows, again = (
-            stage.view.all_again(stage.listed_cars),
-            stage.view.all_again([car.row, other or target]),
-        )
-        if len(again) == 2 and other and other is not target and other.is_control and not marks:
-            self.trail.actions.pop()
-            await self.picker.select(action, rows, *again)
-        elif not self._ends_here or self.stage.script("check").actions or self._results.offers_coupons():
-            return
-        elif button := self._button_of_the_list():
-            await self.act(Action(click=UNNAMED), button, Purpose.OTHER, added=True)
-        elif len(again) == 2 and not marks and not action.twice:
-            kept = self.trail.actions.pop()
-            await self.picker.select(action.but(twice=True), rows, again[0], again[0])
-            if await self._did_nothing(before):
-                self.trail.actions[-1] = kept
-            else:
-                self.trail.note_repair(f"{action} needs a double click")
-
-    async def _choose_in_row_menu(self, before: Moment) -> None:
-        """A row's buttons can move into a menu of its own."""
-        stage = self.stage
-        if stage.calls_since(before) or not self._ends_here:
-            return
-        new = [node for node in stage.view.controls if node.visible and not before.view.showed(node)]
-        if (entry := menu_entry(new)) and not self._results.offers_coupons():
-            await self.act(Action(click=UNNAMED), entry, Purpose.OTHER, added=True)
-
-    def _button_of_the_list(self) -> Node | None:
-        """The one button that came with the list or the pick, and belongs to no row."""
-        view, before = self.stage.view, self._results.submitted or self.stage.search_began
-        if not (rows := view.all_again(self.stage.listed_cars)) or self._results.offers_coupons():
-            return None
-        buttons = [
-            node
-            for node in view.controls
-            if node.visible
-            and node.pane is rows[0].pane
-            and 0 <= node.index - rows[-1].end < _BELOW_THE_LIST
-            and not (node.disabled or node.is_choice or node.key in self.touched or declining(node))
-            and not ((was := before.view.again(node)) and was.visible and not was.disabled)
-            and not (name_of(node).isdecimal() or SAYS[Purpose.SEARCH].search(name_of(node)))
-            and is_harmless(node)
-        ]
-        return buttons[0] if len(buttons := innermost(buttons)) == 1 else None
-
-    async def _say_that_it_is_our_car(self, since: Moment) -> None:
-        stage = self.stage
-        if self.left[1:] or not any(map(messages.asks_which_car, stage.said_since(since))):
-            return
-        for node in stage.view.controls:
-            prompt = prompt_around(node) if node.visible and YES.search(node.text) else None
-            if prompt and stage.questions.is_about_our_car(prompt.prose):
-                await self.act(Action(click=UNNAMED), node, Purpose.OTHER, added=True)
-                return
-
-    async def _did_nothing(self, since: Moment) -> bool:
-        stage = self.stage
-        if not stage.calls_since(since):
-            await stage.screen.look(THOROUGH)
-        return not stage.calls_since(since) and not stage.said_since(since)
-
     @property
     def _first(self) -> tuple[Action | None, Purpose]:
         return next(((a, purpose) for a, purpose in self.left if not a.optional), (None, Purpose.OTHER))
-
-    @property
-    def _ends_here(self) -> bool:
-        return all(action.optional for action, _ in self.left[1:])

@@ -54,7 +54,7 @@ class SearchResults:
         return results
 
     async def now(self, action: Action, heal: bool) -> Results | None:
-        stage, plate, before = self._stage, self._plate, self._before.view
+        stage, plate, before = self._stage, self._plate, self.before.view
         rows = innermost(await self._walk.picker.rows_of(action))
         cars = car_rows(rows) or []
         if self._lists_ours(cars):
@@ -81,14 +81,14 @@ class SearchResults:
             return Results([], car)
         if car and not car.is_field:
             return Results([CarRow(car.closest("tr", "li") or car, plate)])
-        said = [*stage.said_since(self._before), *(row.text for row in rows)]
+        said = [*stage.said_since(self.before), *(row.text for row in rows)]
         return Results([]) if any(map(messages.NOTHING_HERE.search, said)) else None
 
     def offers_coupons(self, *, new: bool = False) -> bool:
         job, view = self._job, self._stage.view
         labels = [job.coupon.label, *job.other_labels[:3]]
         offers = [offer for label in labels for offer in find_offers(view, label, job.other_labels, [])]
-        return any(not (new and self._before.view.showed(offer.row)) for offer in offers)
+        return any(not (new and self.before.view.showed(offer.row)) for offer in offers)
 
     async def _turn_page(self, action: Action, cars: list[CarRow]) -> Results | None:
         """Which page holds the car depends on the day's cars, so this is no repair and is not recorded."""
@@ -105,19 +105,19 @@ class SearchResults:
         return results if results and any(car.row.text not in known for car in results.cars) else None
 
     async def _hidden(self) -> Node | None:
-        cars = find_car_list(self._stage.view, self._plate, self._before.view, hidden=True)
+        cars = find_car_list(self._stage.view, self._plate, self.before.view, hidden=True)
         return next((car.row for car in cars if car.plate == self._plate), None)
 
     async def _is_plainly_empty(self) -> bool:
         return (
             not await self._hidden()
-            and not any(map(messages.QUESTION.search, self._stage.said_since(self._before)))
+            and not any(map(messages.QUESTION.search, self._stage.said_since(self.before)))
             and self._was_answered
             and not open_layers(self._stage.view)
         )
 
     def _why_no_cars(self, action: Action, *, said_so: bool) -> Stop:
-        stage, before = self._stage, self._before
+        stage, before = self._stage, self.before
         stage.raise_if_explained(before)
         stage.raise_if_car_left(before)
         said, replies = stage.said_since(before), [e.reply for e in stage.calls_since(before) if e.reply]
@@ -138,9 +138,9 @@ class SearchResults:
         return any(car.plate == self._plate for car in cars)
 
     @property
-    def _before(self) -> Moment:
+    def before(self) -> Moment:
         return self.submitted or self._stage.search_began
 
     @property
     def _was_answered(self) -> bool:
-        return any(each.reply and each.reply.status < 400 for each in self._stage.calls_since(self._before))
+        return any(each.reply and each.reply.status < 400 for each in self._stage.calls_since(self.before))
