@@ -16,6 +16,7 @@ from domain.plate import normalize
 from domain.ticket import Name
 
 MAX_PAGE = 1000
+_OF_MOST_TICKETS = (("outcome", Outcome.APPLIED), ("reason_code", Reason.VERIFIED))
 
 
 class TicketFilter(BaseModel):
@@ -89,9 +90,12 @@ def views_of(connection: Connection, rows: Sequence[Row[Any]]) -> list[TicketVie
 def _matching(wanted: TicketFilter) -> Select[Any]:
     among = _among(wanted)
     query = select(among).order_by(among.c.received_at.desc(), among.c.ticket_id.desc())
-    query = query.filter_by(**wanted.model_dump(include={"reason_code", "vendor", "site"}, exclude_none=True))
-    if wanted.outcome:
-        query = query.filter_by(outcome=None if wanted.outcome == "queued" else wanted.outcome)
+    values = wanted.model_dump(include={"reason_code", "vendor", "site", "outcome"}, exclude_none=True)
+    for name, value in values.items():
+        # At one site, a value that most tickets have is kept from its index, or a planner may walk through them all.
+        is_common = wanted.site and (name == "vendor" or (name, value) in _OF_MOST_TICKETS)
+        column = among.c[name].concat("") if is_common else among.c[name]
+        query = query.where(column == (None if (name, value) == ("outcome", "queued") else value))
     if wanted.review:
         query = query.where(among.c.review.is_not(None))
     if wanted.since:

@@ -59,9 +59,9 @@ class _Careful:
         if self._count() == 0:
             for action in self._script.steps["discount"]:
                 self._act(action, self._calls.write if action.get("commits") else None)
-            assert self._count() == 1
+            assert self._count(written=True) == 1
 
-    def _count(self) -> int:
+    def _count(self, *, written: bool = False) -> int:
         steps, values, page = self._script.steps, self._script.values, self._page
         if not page.locator(steps["search"][0]["fill"]).is_visible():
             page.goto(self._home)
@@ -71,6 +71,8 @@ class _Careful:
                 None if "fill" in action else self._calls.car if "pick" in action else self._calls.search,
             )
         page.locator(steps["check"]["car"], has_text=values["plate"]).wait_for()
+        if written:  # The reply has come, and the page may not have drawn it yet.
+            page.locator(steps["check"]["applied"], has_text=values["coupon"]).first.wait_for()
         rows = page.locator(steps["check"]["applied"]).all_inner_texts()
         return sum({values["coupon"], values["username"]} <= set(row.split()) for row in rows)
 
