@@ -17,6 +17,7 @@ class Fingerprint(Strict):
     layer: str = ""  # The text of the dialog that it is in.
     place: str = ""  # "x,y" on a 1280-pixel page.
     clickable: bool = False
+    beside_heading: bool = False  # A row with no list around it, so that no rows leave the heading alone.
 
 
 class CallShape(Strict):

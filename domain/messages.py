@@ -29,9 +29,10 @@ MEMO_REQUIRED = words(
     r"(메모|비고|사유|memo|note|remark|reason).{0,20}(입력|필수|required)|enter a (memo|note|reason)"
 )
 TICK_REQUIRED = words(r"체크(해|하|가 필요)|확인란|(tick|check) the .{0,20}box")
+INPUT_WRONG = words(r"(번호|값|항목)([가이] (올바르지|맞지|일치하지) 않|[을를] 확인해 주)")
 # The site turned the form down for something that is missing in it.
 INPUT_REQUIRED = words(
-    r"(입력|선택|기재)(해 주|하세요|하십시오|하셔야)|필수 (입력|항목|선택)|필수입니다|(번호|값|항목)[가이] (올바르지|맞지) 않"
+    r"(입력|선택|기재)(해 주|하세요|하십시오|하셔야)|필수 (입력|항목|선택)|필수입니다"
     r"|is required|please (enter|select|choose|fill)"
 )
 NOTHING_HERE = words(

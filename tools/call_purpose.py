@@ -13,7 +13,7 @@ _WRITES = re.compile(
     r"save|apply|regist\w*|reg|insert|ins|add|create|commit|submit|issue|grant|use|set|update|give"
 )
 _READS = re.compile(
-    r"list|search|find|detail|view|get|query|select|validate|check|preview|review|confirm|verify|quote|calc\w*|history|info|load"
+    r"list|search|sr?ch|find|detail|view|get|query|select|validate|check|preview|review|confirm|verify|quote|calc\w*|history|info|load"
 )
 _IDLES = re.compile(
     r"heartbeat|hb|ping|keepalive|alive|poll\w*|longpoll|signalr|socket|beacon|track\w*|analytics|collect|log"
@@ -29,7 +29,11 @@ def _says(pattern: re.Pattern[str], shape: CallShape) -> bool:
 def destroys(shape: CallShape) -> bool:
     # After an action's name, a lone D or C is the trade's shorthand for delete or cancel.
     coded = any(value in ("D", "C") and name.casefold() != "type" for name, value in shape.verbs.items())
-    return shape.method == "DELETE" or coded or _says(_DESTROYS, shape)
+    return shape.method == "DELETE" or (coded and not _names_a_read(shape)) or _says(_DESTROYS, shape)
+
+
+def _names_a_read(shape: CallShape) -> bool:
+    return any(_READS.fullmatch(value.casefold()) for value in shape.verbs.values())
 
 
 def seems_write(shape: CallShape) -> bool:

@@ -90,6 +90,18 @@ async def test_a_button_that_is_guessed_at_may_send_only_the_recorded_write(boot
     assert (booth.given, "/barrier" in booth.paths()) == (given, False)
 
 
+async def test_loose_words_before_radio_buttons_are_not_taken_for_their_neighbours(booth, serve):
+    offers = """`<li><span>${c.name}</span> <button onclick="give('${c.code}')">적용</button></li>`"""
+    booth.edit(
+        {
+            '<ul id="coupons"></ul>': """<div id="coupons"></div><button onclick="give($(':checked').value)">등록</button>""",
+            f'{offers}).join("")': '`${c.name} <input type="radio" name="c" value="${c.code}">`).join("") + "중에서"',
+        }
+    )
+    await serve()
+    assert booth.given in ([], ONE)
+
+
 async def test_plates_that_the_site_hides_in_part_go_to_a_person(booth, serve):
     booth.edit({"${c.plate}": "***${c.plate.slice(-4)}"})
     _, verdict = await serve()

@@ -75,6 +75,10 @@ CHANGES = {
         "let chosen;": "let chosen, hourly = true;",
         "car.coupons.map(": 'car.coupons.filter((c) => c.name.includes("시간") == hourly).map(',
     },
+    "radios with loose words": {
+        '<ul id="coupons"></ul>': """<div id="coupons"></div><button onclick="give($(':checked').value)">등록</button>""",
+        OFFERS: '`<input type="radio" name="c" value="${c.code}">${c.name}<br>`',
+    },
     "Enter alone": {'<button id="find">검색</button>': ""},
 }  # fmt: skip
 
@@ -163,6 +167,22 @@ async def test_a_list_whose_selector_names_only_its_rows_is_known_by_its_words_f
     booth.edit({'id="given"': 'id="gifts"', "#given": "#gifts"})
     _, verdict = await serve(with_scripts(document, job.baseline, "lot", job.walked))
     assert (verdict.reason, booth.given[1:]) == ("verified", [(PLATE, "종일권")])
+
+
+@pytest.mark.parametrize("section", ["<h3>할인 내역</h3><div></div>", "<h3>할인 내역</h3>"])
+async def test_a_list_with_no_name_and_no_words_for_none_is_known_by_its_heading(booth, pool, serve, section):
+    booth.edit(
+        {
+            '<h3>할인 내역</h3><table id="given"><tbody></tbody></table>': "<div></div>",
+            '$("#given tbody").innerHTML = given.map((g) => `<tr><td>${g.name}</td><td>${g.by}</td></tr>`).join("");': f"""
+                const box = $("#work").lastChild; box.innerHTML = "{section}";
+                (box.children[1] || box).innerHTML += given.map((g) => `<p class="one"><b>${{g.name}}</b> <i>${{g.by}}</i></p>`).join("");""",
+        }
+    )
+    document = document_for(booth) | {"steps": STEPS | {"check": STEPS["check"] | {"applied": ".one"}}}
+    job, _ = await walk(pool, document, TEST_CAR, Mode.CAPTURE)
+    _, verdict = await serve(with_scripts(document, job.baseline, "lot", job.walked))
+    assert (verdict.reason, booth.given) == ("verified", [(TEST_CAR, "종일권"), (PLATE, "종일권")])
 
 
 async def test_playwrights_own_selectors_and_shadow_roots_work(booth, serve, captured):

@@ -1,6 +1,7 @@
 """Presses and types as a person would, and looks at what came of it."""
 
 from contextlib import suppress
+from itertools import takewhile
 
 from playwright.async_api import Error as PlaywrightError
 
@@ -54,6 +55,10 @@ class Hands:
 
     async def fill(self, node: Node, text: str, *, secret: bool = False) -> None:
         screen = self._screen
+        if len(text) > 1 and len(boxes := _letter_boxes(node)) == len(text):
+            for box, letter in zip(boxes, text, strict=True):
+                await self.fill(box, letter, secret=secret)
+            return
         arrivals, details = screen.session.wire.arrivals, screen.standing_of(node)
         done = await screen.tell(node, "fill", text=text, secret=secret, **details)
         if done == "same" and arrivals == screen.session.wire.arrivals and not screen.session.wire.busy:
@@ -81,3 +86,9 @@ class Hands:
         await self._screen.look()
         if not done:
             raise Stale
+
+
+def _letter_boxes(first: Node) -> list[Node]:
+    """A field can be drawn as one box for each digit."""
+    fields = (node for node in first.pane.nodes[first.index :] if node.is_field and node.visible)
+    return list(takewhile(lambda node: node.attr("maxlength") == "1", fields))

@@ -45,6 +45,16 @@ class Offer:
         )
 
     @property
+    def is_under_a_warning(self) -> bool:
+        """By the first line of its box. That can be mere advice, so it only tells two offers apart."""
+        boxes = list(self.row.ancestors())[1:3]
+        leads = (next((each for each in box.children if each.text), box) for box in boxes)
+        return any(
+            not each.holds(self.row) and not each.clickable and messages.takes_back(each.text)
+            for each in leads
+        )
+
+    @property
     def sold_out(self) -> bool:
         return bool(_SOLD_OUT.search(self.row.text))
 

@@ -187,6 +187,22 @@ class Node:
         return tidy(" ".join(self.phrases(controls=False)))
 
 
+def _adopt_loose_labels(box: Node) -> None:
+    """Loose words after each radio button are its label. Not where the words could as well come before it."""
+    parts = [child for child in box.children if child.tag or child.data.strip()]
+    places = [place for place, part in enumerate(parts) if part.type == "radio"]
+    if len(places) < 2 or places[-1] + 1 == len(parts) or any(parts[place + 1].tag for place in places):
+        return
+    lead = parts[places[0] - 1]
+    if places[0] and not lead.tag and not lead.data.strip().endswith(":"):
+        return
+    for place in places:
+        radio, words = parts[place : place + 2]
+        if words.index == radio.index + 1:
+            box.children.remove(words)
+            radio.children, words.parent = [words], radio
+
+
 @dataclass(eq=False)
 class Pane:
     """One frame."""
@@ -205,6 +221,8 @@ class Pane:
             nodes.append(node := Node(self, index, parent, entry))
             if parent:
                 parent.children.append(node)
+        for box in {node.parent for node in nodes if node.tag == "input" and node.parent}:
+            _adopt_loose_labels(box)
         for node in reversed(nodes):
             if node.children:
                 node.end = node.children[-1].end

@@ -47,6 +47,8 @@ def name_of(node: Node) -> str:
 def label_of(node: Node) -> str:
     """What a person reads beside a field, whether or not the markup ties the two."""
     pane = node.pane
+    if node.is_choice and node.children:
+        return node.text[:60]
     tied = pane.labels.get(node.attr("id")) or pane.by_name.get(node.attr("aria-labelledby"))
     if label := tied or node.closest("label"):
         return label.text[:60]
@@ -190,6 +192,7 @@ def fingerprint(node: Node, generalize: Generalize) -> Fingerprint:
 def list_print(member: Node, generalize: Generalize) -> Fingerprint:
     """For a row, its list, or the car's plate. What they say is a value, so only their setting is kept."""
     table = member.closest("table")
+    siblings = member.parent.elements if member.parent else []
     header = _header_cell(table) if table else None
     return Fingerprint(
         tag=member.tag,
@@ -199,6 +202,7 @@ def list_print(member: Node, generalize: Generalize) -> Fingerprint:
         attributes={key: generalize(member.attrs[key])[:80] for key in ("id", "class") if member.attr(key)},
         hints=generalize(" ".join(setting_words(member)[:8])),
         section=generalize(heading_of(member)),
+        beside_heading=any(is_heading(each) and each.index < member.index for each in siblings),
         clickable=member.visible if member.tag == "select" else member.clickable,
     )
 

@@ -1,9 +1,10 @@
 """The car's discounts as the page lists them, and the proof that an empty list is empty."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 
 from baselines.recorded import Fingerprint
 from domain import messages
@@ -16,7 +17,7 @@ from domain.stamps import has_stamp, stamps_in, without_stamps
 from tools.matching.controls import overlap, text_likeness
 from tools.matching.coupons import is_on_offer
 from tools.matching.dom import STRUCK, Node, View
-from tools.matching.fingerprint import Generalize, heading_of, label_of, list_print, setting_words
+from tools.matching.fingerprint import Generalize, heading_of, is_heading, label_of, list_print, setting_words
 from tools.matching.openers import openers
 from tools.matching.purpose import COUPONS, HISTORY, SAYS, Purpose
 from tools.matching.rows import holders_of, lists_of, rows_around
@@ -37,6 +38,7 @@ _BARE_NO_HISTORY = messages.words(
 )
 _GIVER = messages.words(r"등록자|처리자|발급자|점포|매장|업체|입주사|계정|\b(store|shop|by|account|user)\b")
 _WHEN = messages.words(r"일시|시각|시간|일자|\b(time|date|at|when)\b")
+_BOXES = ("div", "section", "ul", "ol", "dl", "table")
 _SMALL_BOX = 40  # In nodes.
 LOADING = messages.words(r"불러오는 중|로딩|조회 중|처리 중|잠시만|\bloading\b|please wait")
 
@@ -160,6 +162,27 @@ def find_empty_list(view: View, recorded: Fingerprint | None, generalize: Genera
             own = " ".join(setting_words(node)[:3]) if named else ""
             if HISTORY.search(own) if named else seems_history(node, recorded, generalize):
                 return node
+    return find_blank_section(view, recorded, HISTORY.search)
+
+
+def find_blank_section(
+    view: View, recorded: Fingerprint | None, is_title: Callable[[str], object]
+) -> Node | None:
+    """The list's heading over an empty box. Over nothing at all, it counts only if the healthy site had no box."""
+    for heading in view.elements:
+        if not (heading.visible and is_heading(heading) and heading.parent and is_title(heading.text)):
+            continue
+        later = [
+            each for each in heading.parent.children if each.index > heading.index and (each.tag or each.text)
+        ]
+        below = list(takewhile(lambda each: not is_heading(each), later))
+        folds = any(each.clickable for each in heading.subtree()) or _EARLIER.search(heading.text)
+        is_blank = all(
+            each.visible and not each.text and len(each.subtree()) < 4 and each.tag in _BOXES
+            for each in below
+        )
+        if is_blank and not folds and (below or (recorded and recorded.beside_heading)):
+            return below[0] if below else heading
     return None
 
 

@@ -146,9 +146,12 @@ def _is_one_of_several_cars(row: Node) -> bool:
 def _toggles(node: Node) -> bool:
     if node.tag == "summary" or node.attr("role") in ("tab", "combobox") or _TOGGLE_MARKS & node.attrs.keys():
         return True
-    stays_here = node.attr("href").startswith(("#", "javascript")) or not node.attr("href")
     around = " ".join(f"{each.attr('class')} {each.attr('id')}" for each in list(node.ancestors())[:3])
-    return stays_here and (any(map(_TOGGLE_WORD.fullmatch, words_of(around))) or _is_segment(node))
+    return _stays_here(node) and (any(map(_TOGGLE_WORD.fullmatch, words_of(around))) or _is_segment(node))
+
+
+def _stays_here(node: Node) -> bool:
+    return node.attr("href").startswith(("#", "javascript")) or not node.attr("href")
 
 
 def _is_one_of_a_few(node: Node) -> bool:
@@ -157,7 +160,11 @@ def _is_one_of_a_few(node: Node) -> bool:
     is_in_a_row = 1 < len(fellows) < 7 and all(each.tag == node.tag and each.is_button for each in fellows)
     name = label_of(node) if node.type == "radio" else node.text
     is_a_name = 1 < len(name) < 12 and not (_PRESSES_ON.search(name) or YES.search(name) or plates_in(name))
-    return is_a_name and (is_in_a_row or (node.type == "radio" and not node.flags & CHECKED))
+    return (
+        is_a_name
+        and _stays_here(node)
+        and (is_in_a_row or (node.type == "radio" and not node.flags & CHECKED))
+    )
 
 
 def _is_segment(node: Node) -> bool:

@@ -52,7 +52,7 @@ UNDERSTOOD = words(
     r"^\W*(확인(했습니다|했어요|함| 완료)?|알겠\w*|시작\w*|다음|계속\w*|ok(ay)?|got it|understood|continue|next|confirm|done)\W*$"
 )
 HARMFUL = words(
-    r"삭제|취소|해제|회수|철회|초기화|탈퇴|로그아웃|출차(?! (시|일|예정))|정산|결제|구매|충전|환불|전체|일괄|모두|변경|동의|가입|신고|차단|강제|개방|해지|폐기|지우|지움|다시 입력|비우|교체|대체|바꾸|덮어|양도|없애|끝내|내보내|잠금|재설정"
+    r"삭제|취소|해제|회수|철회|초기화|탈퇴|로그아웃|출차(?! (시|일|예정))|정산|결제|구매|충전|환불|전체|일괄|모두|변경|동의|가입|신고|차단|강제|개방|해지|폐기|지우|빼기|제거|지움|다시 입력|비우|교체|대체|바꾸|덮어|양도|없애|끝내|내보내|잠금|재설정"
     r"|(비밀번호|아이디) 찾기|削除|取消|ログアウト"
     r"|\b(delete|del|remove|trash|cancel|reset|clear|wipe|purge|log out|sign out|sign up|exit|check out|pay|purchase|buy"
     r"|refund|revoke|void|undo|all|bulk|agree|accept|forgot|force|release|withdraw|deactivate|settle|block|replace|swap|overwrite|transfer|erase|empty|discard)\b"
@@ -76,7 +76,7 @@ SAYS: dict[Purpose, re.Pattern[str]] = {
         r"검색|조회|찾기|찾아|検索|🔍|🔎|^go$|\b(search|find|look up|query|filter|srch|inquiry|magnif\w*)\b"
     ),
     Purpose.APPLY: words(
-        r"적용|등록|할인|저장|지급|발급|발행|부여|사용|담기|추가|제출|확정|넣기|주기|보내|드리|지원|선물|감면|실행|완료|適用|登録"
+        r"적용|등록|할인|저장|지급|발급|발행|부여|사용|담기|추가|제출|확정|넣기|쓰기|주기|보내|드리|지원|선물|감면|실행|완료|適用|登録"
         r"|\b(apply|regist\w*|save|add|grant|issue|submit|discount|use|redeem|give|send|validate)\b"
     ),
     Purpose.DISMISS: CLOSE,
@@ -118,17 +118,17 @@ SYNONYMS = (
     HISTORY,
     YES,
 )
-COUPON_GROUP = words(r"^(시간|정액|기간|무료|유료|기타|종일)\s?\w{0,3}\W*$")
+COUPON_GROUP = words(r"^(시간|정액|기간|무료|유료|기타|종일|일일)[\s·/]?\w{0,3}\W*$")
 TOPIC: dict[Step, re.Pattern[str]] = {
     "login": words(rf"{SAYS[Purpose.SIGN_IN].pattern}|아이디"),
     "search": words(
-        rf"차량|입차|{SAYS[Purpose.SEARCH].pattern}|할인 (등록|적용|관리)|주차 (요금 )?(할인|감면|지원)|\b(cars?|vehicles?|visits?|discounts?)\b"
+        rf"차량|입차|주차권|{SAYS[Purpose.SEARCH].pattern}|할인 (등록|적용|관리)|주차 (요금 )?(할인|감면|지원)|\b(cars?|vehicles?|visits?|discounts?)\b"
     ),
     "discount": words(rf"{COUPONS.pattern}|{COUPON_GROUP.pattern}|^\W*(편집|수정|edit|modify)\W*$"),
     "check": HISTORY,
 }
 _SMALL_TALK = words(
-    rf"{COUPONS.pattern}|{YES.pattern}|하기|할게요|합니다|하고|바로|지금|차량|주차|목록에|계속|편집|\d+ [매장개]"
+    rf"{COUPONS.pattern}|{YES.pattern}|하기|기$|이용권|할게요|합니다|하고|바로|지금|차량|주차|목록에|계속|편집|\d+ [매장개]"
     r"|\b(the|this|a|to|and|now|car|vehicle|parking|list|changes|continue|editing|record)\b"
 )
 

@@ -36,7 +36,11 @@ def answer_to(stage: Stage, since: Moment) -> Answer:
             mendable = not stage.input_asked and not stage.capturing
             return Answer(Reason.SITE_DECLINED, mendable=mendable, said=redact(line)[:_MAX_MESSAGE])
     # A new page has hints such as "Choose a coupon" too, so only a dialog or the reply itself counts.
-    if write and (wanted := next(filter(messages.INPUT_REQUIRED.search, told), None)):
+    complaints = (
+        *filter(messages.INPUT_REQUIRED.search, told),
+        *filter(messages.INPUT_WRONG.search, (*told, *said)),
+    )
+    if write and (wanted := next(iter(complaints), None)):
         return Answer(Reason.SITE_DECLINED, said=redact(wanted)[:_MAX_MESSAGE])
     turned_away = stage.shows_login() or any(
         each.asks_for_login

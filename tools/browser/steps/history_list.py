@@ -14,6 +14,7 @@ from tools.matching.dom import Node
 from tools.matching.fingerprint import list_print
 from tools.matching.history import (
     Sought,
+    find_blank_section,
     find_empty_list,
     find_rows,
     is_loading,
@@ -52,7 +53,7 @@ class HistoryList:
             return None
         if self._stage.capturing:
             return self._while_capturing(matched, place)
-        if place is None and (message := self._recorded_message()) and not find_rows(view, self._sought):
+        if place is None and (message := self._recorded_emptiness()) and not find_rows(view, self._sought):
             return Listing([], message, True)
         is_the_list = place is not None and self._is_the_list(place)
         if place and is_the_list and await self._tells_all(matched, boxes, folded=bool(every)):
@@ -115,8 +116,15 @@ class HistoryList:
             self._trail.outline = [self._generalize(place.text)]
         return Listing([], place or view.panes[0].nodes[0], True)
 
-    def _recorded_message(self) -> Node | None:
-        """The words with which the healthy site said that a car had no discount."""
+    def _recorded_emptiness(self) -> Node | None:
+        """The words, or the blank under its heading, by which the healthy site says that a car has no discount."""
+        recorded, view = self._recorded, self._stage.view
+        if recorded and (
+            blank := find_blank_section(
+                view, recorded, lambda text: self._generalize(text) == recorded.section
+            )
+        ):
+            return blank
         said = (
             node
             for node, text in self._stage.view.texts

@@ -112,7 +112,7 @@ class CouponWalk(Walk):
         exact = self._exact(
             [offer for row in rows if whole(label).search(row.text) and (offer := offer_in(row, label))]
         )
-        if len(exact) == 1:
+        if len(exact) == 1 and not self._has_better_twin(exact[0]):
             row, holder = exact[0].row, exact[0].holder
             rest = whole(label).sub(" ", row.text)
             is_whole_list = len(rows) == 1 and any(whole(each).search(rest) for each in self.job.other_labels)
@@ -124,11 +124,18 @@ class CouponWalk(Walk):
         if not heal or len(exact) > 1:
             return None
         exact = [offer for offer in self._exact(self._offers()) if _is_shown(offer)]
+        exact = [offer for offer in exact if not offer.is_under_a_warning] or exact
         # A drop-down that a script has redrawn keeps its hidden or tiny original.
         exact = [offer for offer in exact if offer.row.tag != "option"] or exact
         choices = [self.choice_of(offer) for offer in exact]
         choices = [each for each in choices if len(each.rows) > 1] or choices
         return choices[0] if len(choices) == 1 else None
+
+    def _has_better_twin(self, offer: Offer) -> bool:
+        doubted = offer.is_under_a_warning and not self.stage.capturing
+        return doubted and any(
+            _is_shown(each) and not each.is_under_a_warning for each in self._exact(self._offers())
+        )
 
     def _offers(self) -> list[Offer]:
         history = self.stage.view.all_again(self.stage.history)

@@ -107,17 +107,18 @@ class Onward:
         every = pressables(prompt, self._stage.view)
         applying = [node for node in buttons if says_only(name_of(node), SAYS[Purpose.APPLY])]
         agreeing = [node for node in buttons if YES.search(name_of(node))]
+        # Words that we do not know are a yes only as the one way on.
+        is_lone = sum(not declining(node) for node in every) == 1 and not any(
+            n.disabled for n in prompt.subtree()
+        )
         if asks(prompt.prose):
-            # Words that we do not know are a yes only as the one way on.
-            is_lone = sum(not declining(node) for node in every) == 1 and not any(
-                n.disabled for n in prompt.subtree()
-            )
             return applying or agreeing or (buttons if is_lone else [])
         if self.may_have_written or _reports(prompt):
             return []
         # An OK with a way to say no beside it answers a question, with or without a question mark.
         can_say_no = any(declining(node) == 1 or BACK.search(node.text) for node in every)
-        return applying or (agreeing if can_say_no else [])
+        names_ours = is_lone and len(every) > 1 and whole(self._stage.job.coupon.label).search(prompt.prose)
+        return applying or (agreeing if can_say_no else []) or (buttons if names_ours else [])
 
     def new_controls(self) -> list[Node]:
         return [

@@ -53,7 +53,7 @@ class ReadingWalk(Walk):
         soundness.require_calls_worked(stage, has_our_rows=bool(rows))
         if not rows:
             soundness.require_no_error(stage, listing)
-        stage.history = listing.rows or [listing.place]
+        stage.history = listing.rows or ([listing.place] if listing.place.parent else [])
         if not listing.replayed:
             await self._list.name(listing)
         if stage.capturing or not listing.replayed:
