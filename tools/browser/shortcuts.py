@@ -95,7 +95,7 @@ class Shortcuts:
         return (
             self._page_is_current
             and self._session.failed_rereads < _MAX_FAILED_REREADS
-            and not (stage.repaired or stage.script("check").actions)
+            and not (stage.capturing or stage.repaired or stage.script("check").actions)
             and write.reply is not None
             and not write.reply.is_error
             and (write.is_page or _leaves_nothing_chosen(stage.script("discount")))
