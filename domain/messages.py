@@ -36,7 +36,7 @@ INPUT_REQUIRED = words(
     r"|is required|please (enter|select|choose|fill)"
 )
 NOTHING_HERE = words(
-    r"없습니다|없음|없어요|없네요|찾을 수 없|찾지 못|존재하지 않|(?<![\d,])0 (건|대|개)|ありません|暂无"
+    r"없습니다|없음|없어요|없네요|비어 있|찾을 수 없|찾지 못|존재하지 않|(?<![\d,])0 (건|대|개)|ありません|暂无"
     r"|\bno\s[\w\s]{0,30}(found|results?|records?|data|items?|cars?|vehicles?|discounts?|entries|history|match\w*|yet)"
     r"|not found|\bnothing\b|\bnone\b|\bempty\b|\b0\s(results?|records?|items?)"
 )

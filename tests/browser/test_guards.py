@@ -102,6 +102,18 @@ async def test_loose_words_before_radio_buttons_are_not_taken_for_their_neighbou
     assert booth.given in ([], ONE)
 
 
+async def test_a_site_that_shows_nothing_for_no_discount_is_sent_nothing_and_is_no_change(booth, pool, serve):
+    booth.edit(
+        {
+            '<h3>할인 내역</h3><table id="given"><tbody></tbody></table>': "",
+            '$("#given tbody").innerHTML =': """if (given.length) $("#work").innerHTML += '<table id="given"><tbody>', $("#given tbody").innerHTML =""",
+        }
+    )
+    job, _ = await walk(pool, document_for(booth), TEST_CAR, Mode.CAPTURE)
+    job, verdict = await serve(with_scripts(document_for(booth), job.baseline, "lot", job.walked))
+    assert (verdict.reason, booth.given[1:], job.missing) == ("unclear_history", [], [])
+
+
 async def test_plates_that_the_site_hides_in_part_go_to_a_person(booth, serve):
     booth.edit({"${c.plate}": "***${c.plate.slice(-4)}"})
     _, verdict = await serve()

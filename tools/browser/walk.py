@@ -244,7 +244,9 @@ class Walk:
         return action.goto is not None or await self.probe(action, purpose, True) is not None
 
     async def do_without(self, action: Action, purpose: Purpose) -> None:
-        if self.stage.capturing or not await self.can_do_without(action, purpose):
+        if self.stage.capturing or not (
+            await self.can_do_without(action, purpose) or self._only_led_on(action, purpose)
+        ):
             raise self.missing(action)
         if purpose is Purpose.PLATE:
             await KeypadEntry(self, action, purpose).enter()
@@ -311,6 +313,14 @@ class Walk:
         if action in written or self.step != "login":
             self.trail.keep(action, was=action)
             self.obstacles.unused.append(action)
+
+    def _only_led_on(self, action: Action, purpose: Purpose) -> bool:
+        """A link or a drop-down's head. What comes next can look for its own way there."""
+        recorded = self.trail.prints.get(action.target)
+        is_plain = recorded is not None and recorded.role not in ("radio", "checkbox") and not recorded.layer
+        return (
+            purpose is Purpose.OTHER and bool(action.click) and is_plain and not self.stage.gate.coupon_chosen
+        )
 
     async def _out_of_sight(self, wanted: Wanted, matched: list[Node]) -> Node | None:
         return next((node for node in matched if not node.visible and is_unchanged(node, wanted)), None)

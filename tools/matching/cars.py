@@ -75,7 +75,11 @@ def car_rows(rows: Sequence[Node]) -> list[CarRow] | None:
 
 def find_car_list(view: View, plate: str, before: View, *, hidden: bool = False) -> list[CarRow]:
     """The list that the search brought, by its plates."""
-    holders = {node: each for node, each in plate_holders(view).items() if node.visible != hidden}
+    holders = {
+        node: each
+        for node, each in plate_holders(view).items()
+        if (node.closest("select") or node).visible != hidden
+    }
     rows = rows_around(holders, lambda node: _is_choosable(node, holders))
     plates = {row: holders[holder] for holder, row in rows.items()}
     lists = [[CarRow(row, plates[row]) for row in group] for group in lists_of(plates)]
@@ -158,7 +162,12 @@ def _is_list(cars: list[CarRow]) -> bool:
         return False
     if row.closest("nav") or "breadcrumb" in " ".join(setting_words(row)):
         return False
-    return len(cars) > 1 or way_into(row, holder) is not None or (row.tag == "tr" and _in_data_table(holder))
+    return (
+        len(cars) > 1
+        or row.tag == "option"
+        or way_into(row, holder) is not None
+        or (row.tag == "tr" and _in_data_table(holder))
+    )
 
 
 def _in_data_table(node: Node) -> bool:

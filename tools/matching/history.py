@@ -37,7 +37,7 @@ _BARE_NO_HISTORY = messages.words(
     r"(아직 )?((적용|등록|사용|지급|발급)된? )?(내역|이력|기록)[이은]? (아직 )?없\w*\.?|no (history|activity)( yet)?\.?"
 )
 _GIVER = messages.words(r"등록자|처리자|발급자|점포|매장|업체|입주사|계정|\b(store|shop|by|account|user)\b")
-_WHEN = messages.words(r"일시|시각|시간|일자|\b(time|date|at|when)\b")
+_GIVEN = messages.words(rf"{COUPONS.pattern}|항목|권종")
 _BOXES = ("div", "section", "ul", "ol", "dl", "table")
 _SMALL_BOX = 40  # In nodes.
 LOADING = messages.words(r"불러오는 중|로딩|조회 중|처리 중|잠시만|\bloading\b|please wait")
@@ -194,9 +194,9 @@ def _place_of(text: str, box: Node) -> Node:
 
 
 def _heads_history(columns: str) -> bool:
-    """A coupon, who gave it and when. A list of offers has no giver, and one of all cars has their plates."""
-    wanted = (COUPONS, _GIVER, _WHEN)
-    return all(each.search(columns) for each in wanted) and not SAYS[Purpose.PLATE].search(columns)
+    """A coupon, and who gave it. A list of offers has a stock instead, and one of all cars has their plates."""
+    is_other = SAYS[Purpose.PLATE].search(columns) or _ON_HAND.search(columns)
+    return bool(_GIVEN.search(columns) and _GIVER.search(columns)) and not is_other
 
 
 def _holds_other_work(node: Node) -> bool:

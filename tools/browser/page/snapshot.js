@@ -104,7 +104,7 @@ function visit(element, parent, hidden, nodes) {
   if (tag === "svg") return;
   const folded = tag === "details" && !element.open;
   for (const child of childrenOf(element, tag)) {
-    const out = hidden || tag === "select" || (folded && child.localName !== "summary");
+    const out = hidden || (tag === "select" && element.size < 2) || (folded && child.localName !== "summary");
     if (child.nodeType === 1) visit(child, index, out, nodes);
     else if (child.nodeType === 3 && !folded) {
       if (child.data.trim()) nodes.push([index, child.data.slice(0, 2000)]);

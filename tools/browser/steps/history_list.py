@@ -27,6 +27,10 @@ from tools.matching.rows import holders_of, innermost
 
 # The last part of a selector, with brackets and quotes kept whole.
 _LAST_PART = re.compile(r"""\s*(?:>>|[>\s])\s*(?:[^\s>()\[\]"']|\([^()]*\)|\[[^\]]*\]|"[^"]*")+$""")
+NO_SIGN = (
+    "{nothing}"  # In the outline: the healthy site shows neither a list nor a word when there is no discount.
+)
+_BARE_HEADING = Fingerprint(tag="", beside_heading=True)
 
 
 @dataclass(frozen=True)
@@ -93,11 +97,16 @@ class HistoryList:
             trail.prints[applied] = list_print(listing.place, self._generalize)
         if not live and await self._containers():
             trail.prints.setdefault(_shorter(applied)[-1], LIST_ITSELF)
-        if live and self._stage.capturing and not _shorter(applied) and live[0].parent:
+        box = live[0].parent if live else None
+        holds_rows_alone = box and all(
+            each.tag == live[0].tag and each.classes[:1] == live[0].classes[:1] for each in box.elements[1:]
+        )
+        if box and holds_rows_alone and self._stage.capturing and not _shorter(applied):
             # The selector does not name the list itself, which is all that shows while it is empty.
-            holder = self._stage.selectors.of(live[0].parent)
+            holder = self._stage.selectors.of(box)
             if "nth-" not in holder and re.search(r"[#.\[]", holder.split()[-1]):
                 trail.prints[holder] = LIST_ITSELF
+                trail.outline = [line for line in trail.outline if line != NO_SIGN]
         if live and self._stage.capturing:
             usual = set.intersection(*(words_beside(row, sought) for row in live))
             trail.labels = {sought.label: sorted(word for word in usual if self._generalize(word) == word)}
@@ -106,6 +115,8 @@ class HistoryList:
         """The row that the test coupon adds will prove the selector. Until then, learn how "none" looks."""
         view, stage = self._stage.view, self._stage
         if place:
+            if len(matched) == 1 and not stage.gate.write and _says_none(place, self._sought):
+                self._trail.outline = [self._generalize(place.text)]
             return Listing(matched, place, True)
         if stage.gate.write:
             return None
@@ -114,6 +125,8 @@ class HistoryList:
         place = find_empty_list(view, None, self._generalize) or (new[0] if len(new) == 1 else None)
         if place and place in said:
             self._trail.outline = [self._generalize(place.text)]
+        elif not place and not find_blank_section(view, _BARE_HEADING, bool):
+            self._trail.outline = [NO_SIGN]
         return Listing([], place or view.panes[0].nodes[0], True)
 
     def _recorded_emptiness(self) -> Node | None:
@@ -199,6 +212,11 @@ class HistoryList:
     @property
     def _recorded(self) -> Fingerprint | None:
         return self._trail.prints.get(self._trail.check.applied)
+
+
+def _says_none(row: Node, sought: Sought) -> bool:
+    named = any(whole(label).search(row.text) for label in (sought.label, *sought.other_labels))
+    return bool(messages.NOTHING_HERE.search(row.text)) and len(row.text) > 5 and not named
 
 
 def _shorter(selector: str) -> list[str]:
