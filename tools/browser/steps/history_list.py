@@ -23,6 +23,7 @@ from tools.matching.history import (
     seems_history,
     words_beside,
 )
+from tools.matching.purpose import HISTORY
 from tools.matching.rows import holders_of, innermost
 
 # The last part of a selector, with brackets and quotes kept whole.
@@ -125,7 +126,7 @@ class HistoryList:
         place = find_empty_list(view, None, self._generalize) or (new[0] if len(new) == 1 else None)
         if place and place in said:
             self._trail.outline = [self._generalize(place.text)]
-        elif not place and not find_blank_section(view, _BARE_HEADING, bool):
+        elif not place and not find_blank_section(view, _BARE_HEADING, HISTORY.search):
             self._trail.outline = [NO_SIGN]
         return Listing([], place or view.panes[0].nodes[0], True)
 
