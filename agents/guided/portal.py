@@ -55,7 +55,7 @@ class GuidedPortal(BrowserPortal):
         self._sight: Sight | None = None
         self._unproven: set[Step] = set()
         self._mark_sent: Lead | None = None
-        self._rows_read = self._rows_before = 0
+        self._rows_before = 0
 
     async def search(self) -> Visit:
         with self._doubting_refusals():
@@ -69,11 +69,10 @@ class GuidedPortal(BrowserPortal):
         if self._mark_sent and len(rows) == self._rows_before + self.job.units:
             self.verified = True
             self._unproven.clear()
-        self._rows_read = len(rows)
         return rows
 
     async def discount(self, mark_sent: Lead, *, repeat: bool) -> Answer:
-        self._mark_sent, self._rows_before = mark_sent, self._rows_read
+        self._mark_sent, self._rows_before = mark_sent, len(self._rows)
         return await super().discount(mark_sent, repeat=repeat)
 
     def forget_unproven(self) -> None:

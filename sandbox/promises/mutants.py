@@ -76,6 +76,14 @@ MUTANTS = (
         "tests/domain/test_history.py::test_a_row_is_credited_to_one_ticket",
     ),
     Mutant(
+        2,
+        "A row that the page keeps by itself counts after a pick of the car",
+        "tools/browser/shortcuts.py",
+        " and self._server_shows_more(write, asked_before)",
+        "",
+        "tests/browser/test_shortcuts.py::test_a_row_that_the_page_keeps_through_a_new_read_proves_nothing",
+    ),
+    Mutant(
         3,
         "The last four digits pass for the plate",
         "domain/visits.py",

@@ -1,8 +1,8 @@
-"""Gets past what stands between a step and its control: notices, nags, spinners, tabs and folded sections."""
+"""Gets past what stands between a step and its control: notices, nags and spinners."""
 
 import re
 from collections.abc import Awaitable, Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from functools import partial
 from time import monotonic
 from typing import TypeVar
@@ -10,15 +10,14 @@ from typing import TypeVar
 from baselines.actions import Action
 from domain import messages
 from domain.errors import Stop
-from domain.labels import whole
 from domain.outcome import Reason
 from tools.browser.hands import Covered, Stale
 from tools.browser.screen import PATIENT, THOROUGH
 from tools.browser.stage import Stage
 from tools.browser.trail import UNNAMED, Trail
+from tools.browser.unfolding import Unfolding
 from tools.matching.controls import text_likeness
-from tools.matching.dom import ON_TOP, Node
-from tools.matching.fingerprint import label_of
+from tools.matching.dom import Node
 from tools.matching.history import LOADING
 from tools.matching.layers import (
     asks,
@@ -29,17 +28,14 @@ from tools.matching.layers import (
     open_layers,
     prompt_around,
 )
-from tools.matching.openers import openers
-from tools.matching.purpose import BACK, TOPIC
+from tools.matching.purpose import BACK
 
 Found = TypeVar("Found")
 # Looks for something on the present view. It is told whether it may heal.
 Probe = Callable[[bool], Awaitable[Found | None]]
 _MAX_OBSTACLES = 14
-_MAX_OPENERS = 5
 _SPINNER_SECONDS = 12
 _LAST_CHANCE_SECONDS = 0.8
-_PAID = messages.words(r"유료|유상|\bpaid\b")
 _NAG = messages.words(
     rf"{messages.PASSWORD_CHANGE.pattern}|{messages.TERMS.pattern}|공지|안내|알림|이벤트|설문|notice|announce|what's new|survey"
 )
@@ -53,7 +49,7 @@ class Obstacles:
     def __init__(self, stage: Stage, trail: Trail, *, heals: bool) -> None:
         self._stage = stage
         self._trail = trail
-        self._tried: set[tuple[str, int]] = set()
+        self.tried: set[tuple[str, int]] = set()
         self.moment = stage.now()  # Of the last action.
         self._heals = heals
         self.unused: list[Action] = []  # Optional actions that found nothing to press.
@@ -73,12 +69,12 @@ class Obstacles:
         if not self._heals:
             raise NotAtOnce
         await stage.screen.look(THOROUGH)
-        opened: list[tuple[Action, Node]] = []
+        unfolding = Unfolding(self, stage, self._trail)
         waited = False
         last_chance = monotonic() + 60
         while monotonic() < last_chance + _LAST_CHANCE_SECONDS:
             if (found := await probe(not stage.capturing)) is not None:
-                self._keep_openers(opened)
+                unfolding.keep_what_worked()
                 return found
             stage.raise_if_explained(self.moment)
             if not waited:
@@ -86,16 +82,11 @@ class Obstacles:
                 if await self._wait_for_timers() | await self._wait_for_spinner():
                     continue
             if enough and not stage.capturing and await enough():
-                self._keep_openers(opened)
+                unfolding.keep_what_worked()
                 return None
             if await self.clear_screen():
                 continue
-            if (
-                hidden
-                and not stage.capturing
-                and len(opened) < _MAX_OPENERS
-                and await self._open(await hidden(), topic, opened)
-            ):
+            if hidden and not stage.capturing and await unfolding.open_one(await hidden(), topic):
                 continue
             last_chance = min(last_chance, monotonic())
             if not await stage.screen.changed(_LAST_CHANCE_SECONDS):
@@ -162,7 +153,7 @@ class Obstacles:
                     not layer
                     and stays
                     and veil
-                    and veil.key not in self._tried
+                    and veil.key not in self.tried
                     and not LOADING.search(veil.text)
                 ):
                     layer = veil
@@ -183,14 +174,14 @@ class Obstacles:
 
     async def _close(self, layer: Node) -> bool:
         stage, text = self._stage, layer.prose
-        if len(self._tried) > _MAX_OBSTACLES:
+        if len(self.tried) > _MAX_OBSTACLES:
             return False
         if messages.TAKE_OVER.search(text) and (messages.QUESTION.search(text) or stage.gate.step == "login"):
             raise Stop(Reason.ACCOUNT_IN_USE, f"The site asks to take over another login: {text[:160]}")
         if await self._press_known_closer(layer):
             return True
         for closer in closers(layer, stage.view):
-            if closer.key in self._tried or (layer.parent is None and BACK.search(closer.text)):
+            if closer.key in self.tried or (layer.parent is None and BACK.search(closer.text)):
                 continue
             action = await self._trail.name(Action(click=UNNAMED, optional=True), closer)
             if await self._press_once(closer):
@@ -207,7 +198,7 @@ class Obstacles:
                 inside = (
                     layer is None or layer.holds(node) or bool(node.pane.host and layer.holds(node.pane.host))
                 )
-                safe = inside and node.visible and node.key not in self._tried and self.is_closer(node)
+                safe = inside and node.visible and node.key not in self.tried and self.is_closer(node)
                 if safe and await self._press_once(node):
                     self.unused = [each for each in self.unused if each != action]
                     return True
@@ -220,7 +211,7 @@ class Obstacles:
         )
 
     async def _press_once(self, node: Node) -> bool:
-        self._tried.add(node.key)
+        self.tried.add(node.key)
         with suppress(Stale):
             await self.click(node)
             # It may be fading, and one button can close several notices in turn.
@@ -230,7 +221,7 @@ class Obstacles:
             again, prompt = self._stage.view.again(node), prompt_around(node)
             after = again and prompt_around(again)
             if prompt and after and after.visible and after.prose != prompt.prose:
-                self._tried.discard(node.key)
+                self.tried.discard(node.key)
         return True
 
     def _keep_closer(self, action: Action, closer: Node, text: str) -> None:
@@ -244,57 +235,6 @@ class Obstacles:
                 return
         if not self._stage.gate.write or self._stage.gate.step != "discount":
             trail.keep(action, closer)
-
-    async def _open(
-        self, hidden: Node | None, topic: re.Pattern[str] | None, opened: list[tuple[Action, Node]]
-    ) -> bool:
-        stage = self._stage
-        found = openers(stage.view, topic or self._topic(), hidden, self._tried)
-        if places := [layer for layer in open_layers(stage.view) if self._stage.is_workplace(layer)]:
-            # A drop-down of the dialog is often drawn at the end of the page, on top of it.
-            found = [
-                n for n in found if places[-1].holds(n) or any(each.flags & ON_TOP for each in n.ancestors())
-            ]
-        opener = next((n for n in found if self.may_press(n) and self._may_lead_on(n, hidden, opened)), None)
-        if opener is None:
-            return False
-        self._tried.add(opener.key)
-        action = await self._trail.name(Action(click=UNNAMED), opener)
-        # Until a car is on the page there is nothing to spend a coupon on.
-        at_a_car = stage.gate.step in ("discount", "check") or bool(stage.before_pick)
-        with stage.gate.only_reads() if at_a_car else nullcontext(), suppress(Stale):
-            await self.click(opener)
-            await stage.screen.look(THOROUGH)
-        opened.append((action, opener))
-        return True
-
-    def _may_lead_on(self, node: Node, hidden: Node | None, opened: list[tuple[Action, Node]]) -> bool:
-        job, said = self._stage.job, label_of(node) if node.is_choice else node.text
-        # A page that has loaded anew offers the same links again, and a coupon's own button opens nothing.
-        is_repeat = any(earlier.text and earlier.text in said for _, earlier in opened)
-        labels = (job.coupon.label, *job.other_labels)
-        is_coupon = hidden is None and any(whole(label).match(said) for label in labels)
-        # Under "paid", our coupon's name can stand for another coupon.
-        ours = " ".join([job.coupon.label, *self._trail.labels.get(job.coupon.label, [])])
-        is_dearer = _PAID.search(said) and not _PAID.search(ours) and not re.search("무료|free", said, re.I)
-        return not (is_repeat or is_coupon or is_dearer)
-
-    def _topic(self) -> re.Pattern[str]:
-        """A heading that stood above the step's controls is often the name of the tab that hides them now."""
-        sections = {each.section.strip("■□▣◆◇●◎◈ ") for each in self._trail.prints.values()}
-        names = [re.escape(each) for each in sorted(sections) if 2 < len(each) < 20]
-        return re.compile("|".join([TOPIC[self._stage.gate.step].pattern, *names]), re.IGNORECASE)
-
-    def _keep_openers(self, opened: list[tuple[Action, Node]]) -> None:
-        """The last one worked. An earlier one counts only if it brought the next onto the screen."""
-        needed = opened[-1:]
-        for action, node in reversed(opened[:-1]):
-            later = needed[0][1]
-            was = node.pane.by_id.get(later.id) if node.pane.document == later.pane.document else None
-            if not (was and was.visible):
-                needed.insert(0, (action, node))
-        for action, node in needed:
-            self._trail.keep(action, node)
 
     async def _wait_for_timers(self) -> bool:
         screen = self._stage.screen

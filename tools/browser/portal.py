@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from functools import partial
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from baselines.recorded import Script
 from domain.diagnosis import Step
@@ -29,6 +29,13 @@ AnyWalk = TypeVar("AnyWalk", bound=Walk)
 Done = TypeVar("Done")
 
 
+class _Preview(NamedTuple):
+    """A call that passed as the write, and was answered with a question."""
+
+    call: str
+    rows_before: int
+
+
 class BrowserPortal:
     def __init__(self, job: Job, session: Session) -> None:
         self.job = job
@@ -38,6 +45,8 @@ class BrowserPortal:
         self._left_the_car = False
         self._shortcuts = Shortcuts(self.stage)
         self._reread: list[Row] | None = None
+        self._rows: list[Row] = []  # As last read.
+        self._preview: _Preview | None = None
 
     def __enter__(self) -> Self:
         session = self.stage.session
@@ -63,7 +72,7 @@ class BrowserPortal:
 
     async def search(self) -> Visit:
         self.stage.session.resting_on = self._reread = None
-        if again := await self._shortcuts.reread():
+        if again := await self._shortcuts.reread(len(self._rows)):
             visit, self._reread = again
             return visit
         in_place = None if self._at_home else await self._shortcuts.search()
@@ -108,7 +117,8 @@ class BrowserPortal:
             await self._search_from_home()
         if rows is None:
             rows = await self.climb(ReadingWalk, ReadingWalk.run, retry_from=self._select_car_again)
-        shortcuts.note_read(rows)
+        self._rows = rows
+        shortcuts.rest_here()
         self._left_the_car = bool(self.job.walked["check"].actions)
         return rows
 
@@ -119,6 +129,8 @@ class BrowserPortal:
     async def discount(self, mark_sent: Callable[[], Awaitable[None]], *, repeat: bool) -> Answer:
         stage = self.stage
         stage.questions.repeat, stage.session.resting_on = repeat, None
+        if self._preview and len(self._rows) <= self._preview.rows_before:
+            stage.gate.previews.add(self._preview.call)  # Fresh reads have shown that it stored nothing.
 
         async def attempt(walk: DiscountWalk) -> Answer:
             with stage.gate.intent_open(mark_sent):
@@ -128,6 +140,8 @@ class BrowserPortal:
             answer = await self.climb(DiscountWalk, attempt, self._return_to_car, self._select_car_again)
         except InputAsked:
             answer = await self.climb(DiscountWalk, attempt, self._select_car_again, self._select_car_again)
+        asked = stage.gate.write if answer.asks_first else None
+        self._preview = _Preview(str(asked.shape), len(self._rows)) if asked else None
         self._shortcuts.expects_row = not (answer.refusal or answer.logged_out)
         return answer
 

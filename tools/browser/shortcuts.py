@@ -30,7 +30,6 @@ class Shortcuts:
         self._stage, self._job, self._session = stage, stage.job, stage.session
         self._last_car, stage.session.resting_on = stage.session.resting_on, None
         self.stayed = False  # The search began on the last ticket's page.
-        self._rows: list[Row] = []  # As last read.
         self.expects_row = False  # A write has just gone, and the site did not turn it away.
 
     async def search(self) -> Visit | None:
@@ -57,7 +56,7 @@ class Shortcuts:
                 return rows
         return None
 
-    async def reread(self) -> tuple[Visit, list[Row]] | None:
+    async def reread(self, rows_before: int) -> tuple[Visit, list[Row]] | None:
         """The first read after a write, with no page load.
 
         A page can keep a row that the server never stored. So this counts only if the page asked the server again,
@@ -72,15 +71,15 @@ class Shortcuts:
             await self._close_layers()
             visit = await SearchWalk(stage, stage.script("search"), heals=False).run_again()
             rows = await ReadingWalk(stage, stage.script("check"), heals=False).run()
-            if len(rows) > len(self._rows) and self._server_shows_more(write, asked_before):
+            if len(rows) > rows_before and self._server_shows_more(write, asked_before):
                 session.failed_rereads = 0
                 return visit, rows
         session.failed_rereads += 1
         return None
 
-    def note_read(self, rows: list[Row]) -> None:
+    def rest_here(self) -> None:
         """The next ticket may start here, if this page shows a car of today and nothing more has been done."""
-        job, self._rows = self._job, rows
+        job = self._job
         if job.entry_date == job.now().date() and not job.walked["check"].actions:
             self._session.resting_on = job.ticket.plate
 

@@ -17,7 +17,8 @@ _KEPT = ("id", "name", "type", "class", "placeholder", "aria-label", "title", "d
 _POINTING = ("onclick", "href", "src", "formaction", "data-action", "data-act", "hx-post", "hx-get")
 _HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6", "legend", "caption", "summary")
 _HEADING_CLASS = re.compile(r"(^|[\s_-])(title|tit|heading|header|head|caption)($|\s)", re.IGNORECASE)
-_BULLETED = re.compile(r"[■□▣◆◇●◎◈]\s*[^\d:]{2,24}")
+BULLETS = "■□▣◆◇●◎◈"
+_BULLETED = re.compile(rf"[{BULLETS}]\s*[^\d:]{{2,24}}")
 _NEARBY = 24
 _headings: WeakKeyDictionary[Pane, list[int]] = WeakKeyDictionary()
 

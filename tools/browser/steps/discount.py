@@ -8,18 +8,18 @@ from domain.outcome import Reason
 from tools.browser.hands import Stale
 from tools.browser.screen import PATIENT, THOROUGH
 from tools.browser.stage import Stage
+from tools.browser.steps.added_presses import enabled_by_choice, press_on
 from tools.browser.steps.answer import answer_to, reports_success
 from tools.browser.steps.extra_inputs import acknowledge, fill_new_memo
 from tools.browser.steps.offers import Choice, CouponWalk
 from tools.browser.steps.onward import Onward
 from tools.browser.trail import UNNAMED
 from tools.matching.cars import plate_holders
-from tools.matching.controls import candidates, fit, is_unchanged, winner
+from tools.matching.controls import is_unchanged
 from tools.matching.dom import CHECKED, Node
-from tools.matching.fingerprint import form_of
 from tools.matching.layers import asks, closers, declining, open_layers, prompt_around
 from tools.matching.purpose import Purpose, chooses_coupon
-from tools.matching.rows import ids_in, menu_entry
+from tools.matching.rows import ids_in
 from tools.portal import Answer
 
 _MAX_ADDED_PRESSES = 3
@@ -119,7 +119,7 @@ class DiscountWalk(CouponWalk):
             next(filter(self._onward.is_reworded_yes, matched), None)
             or (self._onward.yes_to_our_question() if recorded is None or recorded.layer else None)
             or await super().probe(action, purpose, True)
-            or self._enabled_by_choice()
+            or enabled_by_choice(self, self._onward)
         )
 
     async def can_do_without(self, action: Action, purpose: Purpose) -> bool:
@@ -144,7 +144,6 @@ class DiscountWalk(CouponWalk):
             or not (question := self._onward.question_after_write(self.obstacles.moment))
         ):
             return None
-        gate.previews.add(str(gate.write.shape))
         return Answer(
             Reason.SITE_DECLINED, mendable=True, asks_first=True, said=self.job.redact(question)[:200]
         )
@@ -210,7 +209,7 @@ class DiscountWalk(CouponWalk):
                 gate.single_out_write()
             if gate.write or gate.objection or stage.capturing or self._onward.says_no:
                 break
-            await self.steadily(self._press_on)
+            await self.steadily(lambda: press_on(self, self._onward))
         self.conclude()
 
     def conclude(self) -> None:
@@ -241,65 +240,8 @@ class DiscountWalk(CouponWalk):
         commit = next(action for action in self.script.actions if action.commits)
         raise stage.lost(f"The coupon was chosen, and no press led to a write. {answer.said}", str(commit))
 
-    async def _press_on(self) -> None:
-        stage = self.stage
-        await fill_new_memo(self)
-        await acknowledge(self)
-        press = Action(click=UNNAMED)
-        button = self._onward.yes_to_our_question()
-        # A call that may have been the write leaves room for the site's own question, and for nothing else.
-        if button is None and not self._onward.may_have_written and not self._onward.open_questions:
-            wanted = self.wanted(press, Purpose.APPLY)
-            pool = [
-                n for n in candidates(stage.view, wanted) if n.visible and self.is_eligible(n, Purpose.APPLY)
-            ]
-            button = winner([node for node in pool if not node.closest("nav") and not _is_tab(node)], wanted)
-            button = self._entry_of_row_menu() or button or self._enabled_by_choice()
-            button = button or self._onward.next_page(self.touched)
-            if button is None and self._enter_submits():
-                await self.press_enter(Purpose.APPLY)
-            elif button is None:
-                button = self._guess_at_lost_button()
-        if button:
-            await self.act(press, button, Purpose.APPLY, added=True)
-
-    def _entry_of_row_menu(self) -> Node | None:
-        new = [node for node in self._onward.new_controls() if node.key not in self.touched]
-        entry = menu_entry([node for node in new if not self._onward.names_a_coupon(node)])
-        return entry if entry and fit(entry, Purpose.APPLY) == 1 else None
-
-    def _guess_at_lost_button(self) -> Node | None:
-        """Once only, and from then on no call passes but those on record. So a wrong guess sends nothing."""
-        gate = self.stage.gate
-        lost = (a for a in self.script.actions if a.click and a.but(commits=False) not in self._done)
-        action = next(
-            (a for a in lost if (known := self.trail.prints.get(a.target)) and not known.layer), None
-        )
-        if gate.recorded_only or not action or not (button := self.guess(action, Purpose.APPLY)):
-            return None
-        gate.recorded_only = True
-        return button
-
-    @property
-    def _done(self) -> list[Action]:
-        return [action.but(commits=False) for action in self.trail.actions]
-
-    def _enabled_by_choice(self) -> Node | None:
-        usable = [node for node in self._onward.enabled_by_choice() if self.is_eligible(node, Purpose.APPLY)]
-        return usable[0] if len(usable) == 1 else None
-
-    def _enter_submits(self) -> bool:
-        field = self.last_field and self.stage.view.again(self.last_field)
-        if field is None or field.tag != "input" or any(action.press for action in self.trail.actions):
-            return False
-        form = form_of(field)
-        return form is None or not any(
-            node.is_control and node.type in ("submit", "image", "") and node.tag != "a"
-            for node in form.subtree()
-        )
-
     async def _close_result(self, action: Action, purpose: Purpose) -> None:
-        """Nothing depends on it, since the next read starts from a new page. It is healed for the batch's sake."""
+        """The next read does not depend on it. It is healed for the batch's sake."""
         stage, answer = self.stage, self.answer()
         write = stage.gate.write
         troubled = answer.refusal or answer.logged_out or not write or not write.reply or write.reply.is_error
@@ -331,7 +273,3 @@ class DiscountWalk(CouponWalk):
             return False
         await stage.screen.look(PATIENT)
         return action.target in self.trail.prints and not await super().probe(action, purpose, False)
-
-
-def _is_tab(node: Node) -> bool:
-    return node.attr("role") == "tab" or node.tag == "summary" or "aria-expanded" in node.attrs
