@@ -26,6 +26,26 @@ async def test_renamed_ids_give_a_local_proposal_that_ends_the_change(vendor, fa
     assert len(portal.lot.writes) == 2
 
 
+async def test_fifty_tickets_at_five_sites_in_two_runs_give_one_draft(vendor, github):
+    sites = ["tower", "mall", "clinic", "hotel", "depot"]
+    portal = await vendor.open(*sites, path="browser")
+    repo = vendor.publish(github)
+    vendor.switch("ids_renamed")
+    runs = [[vendor.ticket(site) for site in sites * 5] for _ in range(2)]
+    results = [result for run in runs for result in await vendor.recover(*run)]
+    [pull] = repo.pulls
+    assert {(each.outcome, each.proposal) for each in results} == {("applied", pull["html_url"])}
+    assert pull["draft"] and "Tickets affected: 50. Recovered: 50." in pull["body"]
+
+    repo.merge(pull)
+    published = json.dumps([pull, repo.files()], ensure_ascii=False)
+    assert not [
+        each for each in (portal.password, *(t.plate for run in runs for t in run)) if each in published
+    ]
+    vendor.file.write_text(repo.files()[FILE])
+    assert (await vendor.one("depot")).diagnosis.kind == "no_change"
+
+
 async def test_a_patrol_and_later_tickets_at_other_sites_share_one_draft(vendor, github):
     await vendor.open("tower", "mall", path="browser")
     repo = vendor.publish(github)
