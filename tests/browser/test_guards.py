@@ -114,6 +114,14 @@ async def test_a_site_that_shows_nothing_for_no_discount_is_sent_nothing_and_is_
     assert (verdict.reason, booth.given[1:], job.missing) == ("unclear_history", [], [])
 
 
+async def test_a_field_for_a_one_time_code_is_not_taken_for_the_search(booth, serve):
+    booth.pages["/home"] = (
+        '<form action="/code"><input name="c" placeholder="인증번호"><button>확인</button></form>'
+    )
+    _, verdict = await serve()
+    assert (verdict.reason, "/code" in booth.paths()) == ("login_challenge", False)
+
+
 async def test_plates_that_the_site_hides_in_part_go_to_a_person(booth, serve):
     booth.edit({"${c.plate}": "***${c.plate.slice(-4)}"})
     _, verdict = await serve()

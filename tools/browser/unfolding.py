@@ -45,8 +45,7 @@ class Unfolding:
         obstacles.tried.add(opener.key)
         action = await self._trail.name(Action(click=UNNAMED), opener)
         # Until a car is on the page there is nothing to spend a coupon on.
-        at_a_car = stage.gate.step in ("discount", "check") or bool(stage.before_pick)
-        with stage.gate.only_reads() if at_a_car else nullcontext(), suppress(Stale):
+        with stage.gate.only_reads() if self._at_a_car else nullcontext(), suppress(Stale):
             await obstacles.click(opener)
             await stage.screen.look(THOROUGH)
         self._opened.append((action, opener))
@@ -72,7 +71,18 @@ class Unfolding:
         # Under "paid", our coupon's name can stand for another coupon.
         ours = " ".join([job.coupon.label, *self._trail.labels.get(job.coupon.label, [])])
         is_dearer = _PAID.search(said) and not (_PAID.search(ours) or _FREE.search(said))
-        return not (is_repeat or is_coupon or is_dearer)
+        # The menu's link to this very page bears its heading too, and would lose the car.
+        is_way_out = (
+            self._at_a_car
+            and hidden is None
+            and node.closest("nav")
+            and not TOPIC[self._stage.gate.step].search(said)
+        )
+        return not (is_repeat or is_coupon or is_dearer or (is_way_out and node.attr("href").startswith("/")))
+
+    @property
+    def _at_a_car(self) -> bool:
+        return self._stage.gate.step in ("discount", "check") or bool(self._stage.before_pick)
 
     def _topic(self) -> re.Pattern[str]:
         """A heading that stood above the step's controls is often the name of the tab that hides them now."""

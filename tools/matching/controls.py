@@ -13,6 +13,7 @@ from rapidfuzz.fuzz import ratio
 
 from baselines.recorded import Fingerprint
 from domain.labels import squeeze
+from domain.messages import CHALLENGE
 from tools.calls import words_of
 from tools.matching.dom import Node, View
 from tools.matching.fingerprint import (
@@ -87,6 +88,11 @@ def can_be(node: Node, wanted: Wanted) -> bool:
     return not is_harmful(node, wanted)
 
 
+def is_challenge(field: Node) -> bool:
+    """It asks for a CAPTCHA or a one-time code."""
+    return bool(CHALLENGE.search(f"{name_of(field)} {label_of(field)} {' '.join(markup_words(field))}"))
+
+
 def is_harmful(node: Node, wanted: Wanted) -> bool:
     """By words that the recorded control did not have."""
     name, recorded = name_of(node), wanted.print
@@ -106,7 +112,7 @@ def candidates(view: View, wanted: Wanted) -> list[Node]:
     if wanted.verb == "select":
         pool = [node for node in view.elements if node.tag == "select"]
     else:
-        pool = view.fields if wanted.is_field else view.controls
+        pool = [node for node in view.fields if not is_challenge(node)] if wanted.is_field else view.controls
     if wanted.print and wanted.print.name and not wanted.is_field:
         # A handler on the document leaves no trace on the element, but its words are still there.
         name = wanted.print.name

@@ -88,7 +88,7 @@ def heading_of(node: Node) -> str:
         if not is_heading(heading) and not _follows_closely(node, heading):
             continue
         if (section is None or section.holds(node)) and not heading.holds(node):
-            return heading.text[:60]
+            return (heading.prose or heading.text)[:60]
     return _title_above(node)
 
 

@@ -175,13 +175,16 @@ def find_blank_section(
         later = [
             each for each in heading.parent.children if each.index > heading.index and (each.tag or each.text)
         ]
-        below = list(takewhile(lambda each: not is_heading(each), later))
+        below = [
+            each for each in takewhile(lambda each: not is_heading(each), later) if each.type != "hidden"
+        ]
         folds = any(each.clickable for each in heading.subtree()) or _EARLIER.search(heading.text)
         is_blank = all(
             each.visible and not each.text and len(each.subtree()) < 4 and each.tag in _BOXES
             for each in below
         )
-        if is_blank and not folds and (below or (recorded and recorded.beside_heading)):
+        has_box = below or heading.parent.tag == "fieldset"
+        if is_blank and not folds and (has_box or (recorded and recorded.beside_heading)):
             return below[0] if below else heading
     return None
 

@@ -14,8 +14,9 @@ from tools.browser.stage import Moment
 from tools.browser.steps.search import SearchWalk
 from tools.browser.trail import UNNAMED
 from tools.browser.walk import Walk
+from tools.matching.controls import is_challenge
 from tools.matching.dom import Node
-from tools.matching.fingerprint import label_of, markup_words, name_of
+from tools.matching.fingerprint import name_of
 from tools.matching.layers import open_layers
 from tools.matching.purpose import Purpose
 
@@ -97,7 +98,7 @@ class LoginWalk(Walk):
         taken = next(filter(messages.TAKE_OVER.search, asked + ([] if at_work else said)), None)
         if taken and (not at_work or messages.QUESTION.search(taken)):
             raise Stop(Reason.ACCOUNT_IN_USE, f"The site asks to take over another login: {taken[:160]}")
-        if any(map(_is_challenge, fields)) and not at_work:
+        if any(map(is_challenge, fields)) and not at_work:
             raise Stop(Reason.LOGIN_CHALLENGE, "The site asks for a code that only a person has.")
         if at_work:
             return
@@ -158,15 +159,9 @@ class LoginWalk(Walk):
         url = next(pane.url for pane in (field.pane, *stage.view.panes) if not pane.url.startswith("about:"))
         if not stage.gate.hosts.is_own(url):
             raise stage.moved_to(url)
-        if any(_is_challenge(node) for node in stage.view.fields if node.visible):
+        if any(is_challenge(node) for node in stage.view.fields if node.visible):
             raise Stop(Reason.LOGIN_CHALLENGE, "The site asks for a code that only a person has.")
         if sum(
             node.type == "password" and node.visible for node in stage.view.fields
         ) > 1 and messages.PASSWORD_CHANGE.search(" ".join(stage.view.lines)):
             raise stage.lost("The page asks for a new password, not for ours.", "the login form")
-
-
-def _is_challenge(field: Node) -> bool:
-    return bool(
-        messages.CHALLENGE.search(f"{name_of(field)} {label_of(field)} {' '.join(markup_words(field))}")
-    )

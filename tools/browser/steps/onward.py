@@ -59,8 +59,8 @@ class Onward:
             if usable and not self.names_a_coupon(node) and (prompt := prompt_around(node)):
                 answers[prompt].append(node)
         ours = [prompt for prompt in answers if self._stage.questions.is_ours(prompt.prose)]
-        # The panel in which we chose may have been drawn anew, under the question.
-        ours = [prompt for prompt in ours if asks(prompt.prose)] or ours
+        # The page or the panel in which we chose may have been drawn anew, under the question.
+        ours = innermost([prompt for prompt in ours if asks(prompt.prose)]) or ours
         found = [node for prompt in ours for node in self._yes_among(answers[prompt], prompt)]
         return found[0] if len(found) == 1 else None
 
