@@ -18,6 +18,14 @@ async def test_tickets_that_came_together_share_one_page_load(booth, serve):
     assert booth.paths()[-2:] == ["/give", "/car"]
 
 
+async def test_a_page_that_may_bring_the_last_car_back_is_loaded_again(booth, serve):
+    booth.edit({"/*after*/": "const last = chosen; setTimeout(() => show(last), 20000);"})
+    came = datetime.now(UTC)
+    for plate in (NEIGHBOUR, PLATE):
+        await serve(plate=plate, received_at=came)
+    assert (booth.given, booth.paths().count("/home")) == (BOTH, 2)
+
+
 async def test_a_page_older_than_the_ticket_is_loaded_again(booth, serve):
     await serve(plate=NEIGHBOUR)
     booth.requests.clear()

@@ -33,6 +33,7 @@ class Screen:
         self.session = session
         self.view = View([])
         self.timers: dict[str, float] = {}  # Those that were still pending, with their delays.
+        self.pending: set[str] = set()  # Every timer that is set, however long.
         self.missed = False  # The last click was swallowed, because the page moved under it.
         self._queries = (
             session.queries
@@ -102,6 +103,7 @@ class Screen:
         except PlaywrightError:
             self._require_alive()  # Otherwise the gate's record says what went wrong.
         await self.look()
+        self.session.timers_at_load = self.pending
 
     async def matches(self, selector: str, inner: str | None = None) -> list[Node]:
         """In every frame, hidden ones too."""
@@ -161,12 +163,12 @@ class Screen:
             self.session.broken = True
             raise Stop(Reason.SITE_DOWN, "The page has stopped responding.") from None
         if text == "":
-            return {"document": "", "changes": 0, "timers": [], "matches": [], "nodes": []}
+            return {"document": "", "changes": 0, "timers": [], "pending": [], "matches": [], "nodes": []}
         return json.loads(text) if text else None
 
     async def _assemble(self, frames: list[tuple[Frame, int]], replies: list[Any]) -> View:
         panes: dict[Frame, Pane] = {}
-        self._changes, self._answers, self.timers = {}, {}, {}
+        self._changes, self._answers, self.timers, self.pending = {}, {}, {}, set()
         for (frame, window), reply in zip(frames, replies, strict=True):
             host = None
             if frame.parent_frame:
@@ -181,6 +183,7 @@ class Screen:
                     (pane, q): ids for q, ids in zip(self._queries, reply["matches"], strict=False)
                 }
                 self.timers |= dict(reply["timers"])
+                self.pending.update(reply["pending"])
         self._frames = {pane: frame for frame, pane in panes.items()}
         self.view = View(list(self._frames))
         return self.view

@@ -31,6 +31,7 @@ class Session:
         self.tickets = 0
         self.queries: list[tuple[str, str | None]] = []
         self.loaded_at: datetime | None = None  # When the page was last asked for by its address.
+        self.timers_at_load: set[str] = set()
         self.resting_on: str | None = None  # The car that the page shows, if nothing has been done since.
         self.failed_rereads = 0
         self.windows_due = 0  # Announced by a page, less those that have come.

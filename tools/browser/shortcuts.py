@@ -80,14 +80,16 @@ class Shortcuts:
     def rest_here(self) -> None:
         """The next ticket may start here, if this page shows a car of today and nothing more has been done."""
         job = self._job
-        if job.entry_date == job.now().date() and not job.walked["check"].actions:
+        # A timer that this ticket set off could bring its car back in the middle of the next one.
+        is_calm = self._stage.screen.pending <= self._session.timers_at_load
+        if is_calm and job.entry_date == job.now().date() and not job.walked["check"].actions:
             self._session.resting_on = job.ticket.plate
 
     @property
     def _page_is_current(self) -> bool:
         """A page loaded before the ticket came can be older than the change which failed it, with the old coupon codes."""
         received, loaded = self._job.received_at, self._session.loaded_at
-        return bool(received and loaded and received < loaded > datetime.now(UTC) - _PAGE_LIFE)
+        return bool(received and loaded and loaded > max(received, datetime.now(UTC) - _PAGE_LIFE))
 
     def _may_stay_after(self, write: Exchange) -> bool:
         stage = self._stage

@@ -136,6 +136,7 @@ async function look(options) {
     missed: takeMiss(),
     windowsOpened,
     timers: dueTimers(3000, options.idle).map((timer) => [timer.key, timer.delay]),
+    pending: [...timers.values()].map((timer) => timer.key),
     matches: options.queries.map(matching),
     nodes,
   };
