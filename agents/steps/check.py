@@ -50,11 +50,19 @@ async def check(state: State, context: Context) -> Update:
     return {**read, "resends": state.resends + 1}
 
 
+def _reads_to_believe(answer: Answer) -> int:
+    """The plainer the site's no, the fewer reads it takes."""
+    if answer.asks_first:
+        return 2
+    if answer.refusal:
+        return 1
+    return 3 if answer.logged_out else len(_WAITS)
+
+
 async def _await_rows(
     state: State, context: Context, intent: Intent, answer: Answer
 ) -> tuple[State, list[Row]]:
-    # The plainer the site's no, the fewer reads it takes to believe it.
-    waits = _WAITS[: 2 if answer.asks_first else 1 if answer.refusal else 3 if answer.logged_out else None]
+    waits = _WAITS[: _reads_to_believe(answer)]
     added: list[Row] = []
     for wait in waits:
         try:

@@ -78,7 +78,7 @@ class Picker:
             return exact[0], targets[0]
         if not heal:
             return None
-        holders = [n for n in holders_of(self._stage.view, value) if (n.closest("select") or n).visible]
+        holders = [n for n in holders_of(self._stage.view, value) if n.in_sight]
         rows = rows_around(dict.fromkeys(holders, value), lambda node: node.tag == "option" or node.clickable)
         usable = [
             (row, target)

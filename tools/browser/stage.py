@@ -137,14 +137,15 @@ class Stage:
 
     def is_workplace(self, layer: Node) -> bool:
         """A layer that offers the coupons, or is our car's own with more to press than OK, is no notice."""
-        job = self.job
+        job, view = self.job, self.view
         labels = (job.coupon.label, *job.other_labels)
-        if sum(
-            any(map(layer.holds, holders_of(self.view, label))) for label in labels
-        ) > 1 and not _only_asks(layer):
+        named = sum(any(map(layer.holds, holders_of(view, label))) for label in labels)
+        if named > 1 and not _only_asks(layer):
             return True
-        ways_on = [node for node in pressables(layer, self.view) if node not in closers(layer, self.view)]
-        return plates_in(layer.text) == [job.ticket.plate] and len(ways_on) > 1 and not asks(layer.prose)
+        if plates_in(layer.text) != [job.ticket.plate] or asks(layer.prose):
+            return False
+        ways_out = closers(layer, view)
+        return sum(node not in ways_out for node in pressables(layer, view)) > 1
 
     def raise_if_explained(self, moment: Moment) -> None:
         """A control can be missing because the session ended or the site is down. That is no change."""

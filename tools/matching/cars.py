@@ -75,11 +75,7 @@ def car_rows(rows: Sequence[Node]) -> list[CarRow] | None:
 
 def find_car_list(view: View, plate: str, before: View, *, hidden: bool = False) -> list[CarRow]:
     """The list that the search brought, by its plates."""
-    holders = {
-        node: each
-        for node, each in plate_holders(view).items()
-        if (node.closest("select") or node).visible != hidden
-    }
+    holders = {node: each for node, each in plate_holders(view).items() if node.in_sight != hidden}
     rows = rows_around(holders, lambda node: _is_choosable(node, holders))
     plates = {row: holders[holder] for holder, row in rows.items()}
     lists = [[CarRow(row, plates[row]) for row in group] for group in lists_of(plates)]

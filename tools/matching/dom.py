@@ -83,6 +83,11 @@ class Node:
         return bool(self.flags & VISIBLE) and self.pane.visible
 
     @property
+    def in_sight(self) -> bool:
+        """Visible, or an option of a drop-down that is."""
+        return (self.closest("select") or self).visible
+
+    @property
     def drawn(self) -> bool:
         """Visible, and taking up room."""
         return self.visible and any(node.box[2] > 0 and node.box[3] > 0 for node in self.subtree())

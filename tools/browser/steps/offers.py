@@ -68,7 +68,7 @@ class CouponWalk(Walk):
 
     async def find_choice(self, action: Action) -> Choice:
         async def hidden() -> Node | None:
-            offers = [each for each in self._exact(self._offers()) if not _is_shown(each)]
+            offers = [each for each in self._exact(self._offers()) if not each.row.in_sight]
             return next((each.row.closest("select") or each.row for each in offers), None)
 
         offered = await self._on_offer(action)
@@ -123,7 +123,7 @@ class CouponWalk(Walk):
                 return Choice(exact[0], target, rows)
         if not heal or len(exact) > 1:
             return None
-        exact = [offer for offer in self._exact(self._offers()) if _is_shown(offer)]
+        exact = [offer for offer in self._exact(self._offers()) if offer.row.in_sight]
         exact = [offer for offer in exact if not offer.is_under_a_warning] or exact
         # A drop-down that a script has redrawn keeps its hidden or tiny original.
         exact = [offer for offer in exact if offer.row.tag != "option"] or exact
@@ -134,7 +134,7 @@ class CouponWalk(Walk):
     def _has_better_twin(self, offer: Offer) -> bool:
         doubted = offer.is_under_a_warning and not self.stage.capturing
         return doubted and any(
-            _is_shown(each) and not each.is_under_a_warning for each in self._exact(self._offers())
+            each.row.in_sight and not each.is_under_a_warning for each in self._exact(self._offers())
         )
 
     def _offers(self) -> list[Offer]:
@@ -210,7 +210,3 @@ class CouponWalk(Walk):
                 return
             self.trail.keep(await self.trail.name(action, node), node, was=action)
             del self.left[0]
-
-
-def _is_shown(offer: Offer) -> bool:
-    return (offer.row.closest("select") or offer.row).visible

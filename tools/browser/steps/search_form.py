@@ -71,7 +71,6 @@ def _plate_choice(field: Node) -> Node | None:
     """An option or a radio button beside the field that says "plate", and is not the chosen one."""
     for node in field.pane.nodes[max(field.index - _NEARBY, 0) : field.end + _NEARBY]:
         said = node.text if node.tag == "option" else label_of(node) if node.type == "radio" else ""
-        shown = (node.closest("select") or node).visible
-        if shown and not node.flags & CHECKED and PLATE_ALONE.fullmatch(said):
+        if node.in_sight and not node.flags & CHECKED and PLATE_ALONE.fullmatch(said):
             return node
     return None
