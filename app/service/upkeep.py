@@ -3,10 +3,13 @@
 import asyncio
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
+from pathlib import Path
 
 from pydantic import Field
 
 from app.recovery import turn_away
+from app.service.outages import outlast_outage
 from app.service.service import Service
 from app.settings import Section
 from app.store.due import overdue_tickets
@@ -29,20 +32,24 @@ class Retention(Section):
 
 async def reload_files(service: Service) -> bool:
     """Wakes the tickets that a changed file may help. At the start, every file counts as changed."""
-    catalog, database = service.catalog, service.database
+    catalog = service.catalog
     changed = await asyncio.to_thread(catalog.refresh)
     for path in changed:
         if problem := catalog.problems.get(path):
             log.error("file_broken", detail=f"{problem}. The last good version, if any, stays in use.")
             continue
         log.info("file_read", file=str(path))
-        if path == service.settings.accounts:
-            await database.write(wake_tickets, ACCOUNT_TROUBLE)
-        else:
-            in_shadow = path.stem in service.workshop.limits.shadow_vendors
-            reasons = (*BASELINE_TROUBLE, *(() if in_shadow else (Reason.SHADOW_MODE,)))
-            await database.write(wake_tickets, reasons, vendor=path.stem)
+        await outlast_outage("wake_tickets", partial(_wake_tickets_of, service, path))
     return bool(changed)
+
+
+async def _wake_tickets_of(service: Service, path: Path) -> None:
+    if path == service.settings.accounts:
+        await service.database.write(wake_tickets, ACCOUNT_TROUBLE)
+    else:
+        in_shadow = path.stem in service.workshop.limits.shadow_vendors
+        reasons = (*BASELINE_TROUBLE, *(() if in_shadow else (Reason.SHADOW_MODE,)))
+        await service.database.write(wake_tickets, reasons, vendor=path.stem)
 
 
 async def expire_overdue(service: Service) -> None:

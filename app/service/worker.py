@@ -12,6 +12,7 @@ import httpx
 from app.service.drain import Drainer
 from app.service.log_reader import read_logs
 from app.service.notices import Notices, NoticeSettings
+from app.service.outages import outlast_outage
 from app.service.queue import SiteQueue, running_dbos
 from app.service.rounds import Rounds, RoundSettings
 from app.service.seller import Seller, SellerSettings
@@ -39,19 +40,14 @@ async def working(service: Service) -> AsyncIterator[None]:
         retention, round_settings = load(Retention), load(RoundSettings)
         await reload_files(service)
         await _start_browser_if_needed(service)
-        await show_life(service)
         stack.push_async_callback(_sign_off, service)
-
-        queue, rounds = SiteQueue(service, Drainer(workshop, seller)), Rounds(round_settings, workshop)
-        await stack.enter_async_context(running_dbos(database))
-        stack.push_async_callback(rounds.stop)
-        stack.push_async_callback(queue.finish, GRACE)
-        await queue.register()
-        await rounds.register()
+        queue = await outlast_outage(
+            "start", lambda: stack.enter_async_context(_joined(service, seller, round_settings))
+        )
 
         async def follow_files() -> None:
             if await reload_files(service):
-                await queue.register()
+                await outlast_outage("follow_files", queue.register)
 
         destinations = {
             "calls_back": bool(seller.settings.callback_url),
@@ -78,6 +74,18 @@ async def working(service: Service) -> AsyncIterator[None]:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
+
+
+@asynccontextmanager
+async def _joined(service: Service, seller: Seller, settings: RoundSettings) -> AsyncIterator[SiteQueue]:
+    await show_life(service)  # First, or another worker would take over this one's first turns.
+    queue, rounds = SiteQueue(service, Drainer(service.workshop, seller)), Rounds(settings, service.workshop)
+    async with running_dbos(service.database), AsyncExitStack() as stack:
+        stack.push_async_callback(rounds.stop)
+        stack.push_async_callback(queue.finish, GRACE)
+        await queue.register()
+        await rounds.register()
+        yield queue
 
 
 async def _repeat(name: str, seconds: float, chore: Chore) -> None:

@@ -73,11 +73,15 @@ async def logging_faults(work: str) -> AsyncIterator[None]:
     try:
         yield
     except UNAVAILABLE as error:
-        log.error("database_unavailable", work=work, detail=cause_of(error))
+        log_outage(work, error)
         await asyncio.sleep(1)
     except Exception as error:
         log.error("own_fault", work=work, exc_info=error)
         await asyncio.sleep(1)
+
+
+def log_outage(work: str, error: BaseException) -> None:
+    log.error("database_unavailable", work=work, detail=cause_of(error))
 
 
 def log_events(job: Job) -> None:
