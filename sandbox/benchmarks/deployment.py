@@ -86,7 +86,7 @@ class Deployment(Lots):
 
     def start(self, workers: int = 1) -> None:
         self.processes = [self._spawn(index) for index in range(workers)]
-        self._await_start()
+        self.await_start()
 
     def add_worker(self) -> None:
         self.processes.append(self._spawn(len(self.processes)))
@@ -95,7 +95,7 @@ class Deployment(Lots):
         """Replaces a process that has ended."""
         self.processes[index].wait()
         self.processes[index] = self._spawn(index)
-        self._await_start()
+        self.await_start()
 
     def post(self, tickets: list[Json]) -> None:
         self.http.post("/v1/tickets", json=tickets).raise_for_status()
@@ -149,7 +149,7 @@ class Deployment(Lots):
                 stderr=log,
             )
 
-    def _await_start(self) -> None:
+    def await_start(self) -> None:
         def started() -> bool:
             if any(process.poll() not in (None, -9) for process in self.processes):
                 raise ProductError(f"the service did not start\n{self.log_file.read_text()[-3000:]}")
