@@ -154,28 +154,30 @@ def _stays_here(node: Node) -> bool:
     return node.attr("href").startswith(("#", "javascript")) or not node.attr("href")
 
 
+def _button_row(node: Node) -> list[Node]:
+    """The few like buttons of which this is one, if it is."""
+    fellows = node.parent.elements if node.parent else []
+    alike = 1 < len(fellows) < 7 and all(each.tag == node.tag and each.is_button for each in fellows)
+    return fellows if alike else []
+
+
 def _is_one_of_a_few(node: Node) -> bool:
     """Groups of coupons are chosen by radio buttons too, or by a row of plain ones."""
-    fellows = node.parent.elements if node.parent else []
-    is_in_a_row = 1 < len(fellows) < 7 and all(each.tag == node.tag and each.is_button for each in fellows)
     name = label_of(node) if node.type == "radio" else node.text
     is_a_name = 1 < len(name) < 12 and not (_PRESSES_ON.search(name) or YES.search(name) or plates_in(name))
     return (
         is_a_name
         and _stays_here(node)
-        and (is_in_a_row or (node.type == "radio" and not node.flags & CHECKED))
+        and (bool(_button_row(node)) or (node.type == "radio" and not node.flags & CHECKED))
     )
 
 
 def _is_segment(node: Node) -> bool:
     """One of a few like buttons, of which another is marked as the chosen one."""
-    fellows = node.parent.elements if node.parent else []
-    alike = 1 < len(fellows) < 7 and all(each.tag == node.tag and each.is_button for each in fellows)
+    fellows = _button_row(node)
     chosen = [each for each in fellows if set(each.classes) > set(node.classes)]
-    return (
-        alike
-        and len(chosen) == 1
-        and not any(YES.search(each.text) or says_only(each.text, _PRESSES_ON) for each in fellows)
+    return len(chosen) == 1 and not any(
+        YES.search(each.text) or says_only(each.text, _PRESSES_ON) for each in fellows
     )
 
 
