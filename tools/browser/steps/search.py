@@ -105,7 +105,7 @@ class SearchWalk(Walk):
         return await super().act(action, node, purpose, added=added)
 
     def text_for(self, action: Action, field: Node) -> str:
-        spelled = spelled_like(field, self.job.entry_date) if "entry_date" in action.values else ""
+        spelled = spelled_like(field, self.job) if "entry_date" in action.values else ""
         return spelled or super().text_for(action, field)
 
     async def is_in_sight(self, action: Action, purpose: Purpose) -> bool:

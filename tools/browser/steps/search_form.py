@@ -1,12 +1,12 @@
 """The parts of a search form that a batch's steps seldom think of: the day, and what to search by."""
 
 import re
-from datetime import date
 
 from baselines.actions import Action
 from domain.stamps import stamps_in
 from tools.browser.trail import UNNAMED
 from tools.browser.walk import Walk
+from tools.job import Job
 from tools.matching.controls import fit
 from tools.matching.dom import CHECKED, Node
 from tools.matching.fingerprint import label_of
@@ -28,13 +28,13 @@ class SearchForm:
         if near is None or any("entry_date" in action.values for action in self._walk.script.actions):
             return
         fields = (n for n in self._stage.view.fields if n.visible and n.pane.document == near.pane.document)
-        field = next((node for node in fields if spelled_like(node, day) and _is_date(node)), None)
+        field = next((node for node in fields if spelled_like(node, self._job) and _is_date(node)), None)
         if field is None or not field.data:
             return
         self.has_date = True
         shown = stamps_in(field.data, self._job.now())
         if shown and shown[0].start.date() > day:
-            await self._stage.hands.fill(field, spelled_like(field, day))
+            await self._stage.hands.fill(field, spelled_like(field, self._job))
 
     def note_kind(self, field: Node) -> None:
         self.has_other_kind = _plate_choice(field) is not None
@@ -50,16 +50,16 @@ class SearchForm:
             await self._walk.act(Action(click=UNNAMED), choice, Purpose.OTHER, added=True)
 
 
-def spelled_like(field: Node, day: date) -> str:
-    """The day in the form that the field holds now. Empty if it holds no date."""
+def spelled_like(field: Node, job: Job) -> str:
+    """The entry date in the form that the field holds now. Empty if it holds no date."""
+    day = job.entry_date
     if field.type == "date":
         return day.isoformat()
     if not (found := _DATE.match(field.data)):
         return ""
     if found["Y"]:
         return f"{day:%Y}{found[2]}{day:%m}{found[4]}{day:%d}{found[6]}".strip()
-    today = date.today()  # noqa: DTZ011
-    day_first = int(found[7]) > 12 or (int(found[9]) == today.month != int(found[7]))
+    day_first = int(found[7]) > 12 or (int(found[9]) == job.now().month != int(found[7]))
     return day.strftime(found[8].join(("%d", "%m", "%Y") if day_first else ("%m", "%d", "%Y")))
 
 
