@@ -2,6 +2,7 @@
 
 import secrets
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -19,7 +20,12 @@ from domain.ticket import Ticket
 from tools.job import Job, Mode
 
 
-async def capture(settings: Settings, *, vendor: str, site: str, plate: str, coupon: str) -> Path:
+class Captured(NamedTuple):
+    path: Path
+    silent_when_empty: bool
+
+
+async def capture(settings: Settings, *, vendor: str, site: str, plate: str, coupon: str) -> Captured:
     """Raises `Stop` if the walk fails, and leaves the file as it was."""
     async with open_workshop(settings) as workshop:
         ticket_id = f"capture-{secrets.token_hex(3)}"
@@ -43,7 +49,8 @@ async def capture(settings: Settings, *, vendor: str, site: str, plate: str, cou
         text = render(document)
         parse_baseline(text, path)
         write_whole(path, text)
-        return path
+        check = job.walked.get("check")
+        return Captured(path, bool(check and check.recording.silent_when_empty))
 
 
 async def _walk(workshop: Workshop, job: Job) -> None:

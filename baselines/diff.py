@@ -67,15 +67,14 @@ def script_differences(step: Step, baseline: Script, walked: Script) -> list[Dif
         changed("action changed" if old and new else "action removed" if old else "action added", old, new)
         for old, new in _departures(baseline.actions, walked.actions)
     ]
-    # A script that does not expect a native question declines it. Its wording varies, so only the first counts.
-    asked = [each for each in walked.recording.questions if asks_to_apply(each, repeat_is_meant=False)]
-    if (
-        asked
-        and baseline.recording.calls
-        and not baseline.recording.questions
-        and not any(each.before is None for each in differences)
-    ):
+    # One script declines a native question that it does not expect, and another waits for one that has gone.
+    # The wording varies, so only whether there is one counts.
+    known, now_asked = baseline.recording.questions, walked.recording.questions
+    asked = [each for each in now_asked if asks_to_apply(each, repeat_is_meant=False)]
+    if asked and baseline.recording.calls and not known and all(each.before for each in differences):
         differences.append(changed("confirmation added", None, asked[0]))
+    if known and not now_asked and not differences:
+        differences.append(changed("confirmation removed", known[0], None))
     if baseline.check and walked.check:
         for part in ("car", "applied", "frame"):
             if (was := getattr(baseline.check, part)) != (now := getattr(walked.check, part)):

@@ -115,7 +115,7 @@ def _mended(old: Script, repair: Repair) -> Script:
     calls = _moved(recording.calls, repair.moves)
     update: dict[str, object] = {
         "calls": calls,
-        "questions": list(dict.fromkeys(recording.questions + seen.questions)),
+        "questions": list(dict.fromkeys(recording.questions + seen.questions)) if seen.questions else [],
     }
     if repair.script.written != old.written:
         update |= {

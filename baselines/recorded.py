@@ -49,6 +49,8 @@ class Recording(Strict):
     controls: dict[str, Fingerprint] = {}  # By selector, so that an edited selector sheds its old print.
     calls: list[CallShape] = []
     outline: list[str] = []  # The headings and controls of the page on which the step began.
+    # The site shows neither a list nor a word for a car with no discount, so none can never be proven.
+    silent_when_empty: bool = False
     questions: list[str] = []
     # The coupons that were offered, or listed as applied, each with the words that stood beside it.
     labels: dict[str, list[str]] = {}

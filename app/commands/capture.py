@@ -20,8 +20,14 @@ def capture(
     from domain.errors import Stop
 
     try:
-        path = asyncio.run(walk(load(Settings), vendor=vendor, site=site, plate=plate, coupon=coupon))
+        captured = asyncio.run(walk(load(Settings), vendor=vendor, site=site, plate=plate, coupon=coupon))
     except Stop as stop:
         typer.echo(f"parkmend: nothing was recorded ({stop.reason}). {stop}", err=True)
         raise typer.Exit(1) from None
-    typer.echo(f"Recorded into {path}.")
+    typer.echo(f"Recorded into {captured.path}.")
+    if captured.silent_when_empty:
+        typer.echo(
+            "parkmend: this site shows nothing for a car with no discount, so such a car's ticket will go to a person."
+            " Let check.applied start with an element that is there even then, or check.open lead to a full list.",
+            err=True,
+        )

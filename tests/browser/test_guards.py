@@ -110,6 +110,7 @@ async def test_a_site_that_shows_nothing_for_no_discount_is_sent_nothing_and_is_
         }
     )
     job, _ = await walk(pool, document_for(booth), TEST_CAR, Mode.CAPTURE)
+    assert job.walked["check"].recording.silent_when_empty
     job, verdict = await serve(with_scripts(document_for(booth), job.baseline, "lot", job.walked))
     assert (verdict.reason, booth.given[1:], job.missing) == ("unclear_history", [], [])
 

@@ -4,7 +4,7 @@ from app.model_access import ModelAccess
 from domain.diagnosis import Diagnosis, Kind
 from domain.errors import Stop
 from domain.outcome import Reason
-from sandbox.portals import SWITCHES
+from sandbox.portals import SWITCHES, TokenApiPortal
 from tools.api.portal import ApiPortal
 
 FAULTS = [name for name, switch in SWITCHES.items() if switch.group == "fault" and name != "hang"]
@@ -43,6 +43,17 @@ async def test_a_batch_that_retries_its_own_discount_is_named(vendor):
     portal.lot.grant(portal.lot.visits[-1], "day-pass", portal.username)
     [result] = await vendor.recover(ticket)
     assert (result.outcome, result.diagnosis.kind) == ("already_applied", "batch_fault")
+
+
+async def test_a_confirmation_that_has_gone_is_a_change_for_the_captured_coupon_alone(vendor):
+    portal = await vendor.open(path="browser", family=TokenApiPortal)
+    portal.switch("confirmation_removed")
+    other = await vendor.one(coupon="1-hour")
+    assert (other.outcome, other.diagnosis.kind, other.proposal) == ("applied", "no_change", None)
+    captured = await vendor.one()
+    assert (captured.outcome, captured.diagnosis.kind) == ("applied", "page_changed")
+    vendor.adopt(captured.proposal)
+    assert (await vendor.one()).diagnosis.kind == "no_change"
 
 
 async def test_our_own_crash_on_a_changed_site_proposes_nothing(vendor, monkeypatch):

@@ -36,6 +36,8 @@ class Trail:
         self.labels = dict(script.recording.labels)
         self.noise = list(script.recording.noise)
         self.outline = script.recording.outline
+        self.silent_when_empty = script.recording.silent_when_empty
+        self.questions = script.recording.questions
         self.repaired = False
 
     async def find(self, selector: str, frame: str | None, inner: str | None = None) -> list[Node]:
@@ -157,7 +159,8 @@ class Trail:
             controls={key: each for key, each in self.prints.items() if key in used or self._also_names(key)},
             calls=seen if stage.capturing and not walked_before else current_calls(known.calls, seen),
             outline=self.outline,
-            questions=list(dict.fromkeys([*known.questions, *stage.questions.accepted[self._asked :]])),
+            silent_when_empty=self.silent_when_empty,
+            questions=list(dict.fromkeys([*self.questions, *stage.questions.accepted[self._asked :]])),
             labels=self.labels,
             noise=list(dict.fromkeys(self.noise)),
             hosts=sorted(stage.gate.hosts.others)

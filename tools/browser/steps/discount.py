@@ -4,6 +4,7 @@ from baselines.actions import Action
 from baselines.recorded import Script
 from domain.diagnosis import Difference, Kind
 from domain.errors import SessionExpired, Stop
+from domain.messages import asks_to_apply
 from domain.outcome import Reason
 from tools.browser.hands import Stale
 from tools.browser.screen import PATIENT, THOROUGH
@@ -148,6 +149,14 @@ class DiscountWalk(CouponWalk):
             Reason.SITE_DECLINED, mendable=True, asks_first=True, said=self.job.redact(question)[:200]
         )
 
+    def _forget_dropped_confirmation(self) -> None:
+        """Some sites ask only about paid coupons, so only the coupon that `capture` gave can tell."""
+        job, known = self.job, self.trail.questions
+        given = job.baseline.script(job.ticket.site, "check").recording.labels
+        is_plain = all(asks_to_apply(each, repeat_is_meant=False) for each in known)
+        if is_plain and (job.coupon.history or job.coupon.label) in given:
+            self.trail.questions = []  # One that was asked again is put back with those accepted.
+
     def _note_new_rule(self, answer: Answer) -> None:
         self.job.missing.append(
             Difference(
@@ -223,6 +232,7 @@ class DiscountWalk(CouponWalk):
         if gate.write or gate.marked:
             if not answer.refusal:
                 gate.single_out_write()  # Or a write with a read's name would go on record as safe to repeat.
+                self._forget_dropped_confirmation()
             self.trail.move_commit_to_last()
             self._committed = True
             return

@@ -28,9 +28,6 @@ from tools.matching.rows import holders_of, innermost
 
 # The last part of a selector, with brackets and quotes kept whole.
 _LAST_PART = re.compile(r"""\s*(?:>>|[>\s])\s*(?:[^\s>()\[\]"']|\([^()]*\)|\[[^\]]*\]|"[^"]*")+$""")
-NO_SIGN = (
-    "{nothing}"  # In the outline: the healthy site shows neither a list nor a word when there is no discount.
-)
 _BARE_HEADING = Fingerprint(tag="", beside_heading=True)
 
 
@@ -107,7 +104,7 @@ class HistoryList:
             holder = self._stage.selectors.of(box)
             if "nth-" not in holder and re.search(r"[#.\[]", holder.split()[-1]):
                 trail.prints[holder] = LIST_ITSELF
-                trail.outline = [line for line in trail.outline if line != NO_SIGN]
+                trail.silent_when_empty = False
         if live and self._stage.capturing:
             usual = set.intersection(*(words_beside(row, sought) for row in live))
             trail.labels = {sought.label: sorted(word for word in usual if self._generalize(word) == word)}
@@ -115,6 +112,8 @@ class HistoryList:
     def _while_capturing(self, matched: list[Node], place: Node | None) -> Listing | None:
         """The row that the test coupon adds will prove the selector. Until then, learn how "none" looks."""
         view, stage = self._stage.view, self._stage
+        if not stage.gate.write:
+            self._trail.silent_when_empty = False  # What an earlier capture found.
         if place:
             if len(matched) == 1 and not stage.gate.write and _says_none(place, self._sought):
                 self._trail.outline = [self._generalize(place.text)]
@@ -127,7 +126,7 @@ class HistoryList:
         if place and place in said:
             self._trail.outline = [self._generalize(place.text)]
         elif not place and not find_blank_section(view, _BARE_HEADING, HISTORY.search):
-            self._trail.outline = [NO_SIGN]
+            self._trail.silent_when_empty = True
         return Listing([], place or view.panes[0].nodes[0], True)
 
     def _recorded_emptiness(self) -> Node | None:

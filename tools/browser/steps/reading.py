@@ -8,7 +8,7 @@ from domain.outcome import Reason
 from tools.browser.screen import PATIENT, THOROUGH
 from tools.browser.stage import Stage
 from tools.browser.steps import soundness
-from tools.browser.steps.history_list import NO_SIGN, HistoryList, Listing
+from tools.browser.steps.history_list import HistoryList, Listing
 from tools.browser.steps.selected_car import SelectedCar
 from tools.browser.trail import CheckTrail
 from tools.browser.walk import Walk
@@ -42,7 +42,7 @@ class ReadingWalk(Walk):
             return await self.take(listing)
         soundness.require_calls_worked(self.stage, has_our_rows=False)
         soundness.require_no_error(self.stage, None)
-        if NO_SIGN in self.trail.outline:
+        if self.trail.silent_when_empty:
             message = "This site shows nothing for a car with no discount, which looks just like a list that failed."
             raise Stop(Reason.UNCLEAR_HISTORY, message)
         raise self.stage.lost(
