@@ -7,8 +7,6 @@ from typing import Any
 from app.console.words import Words
 from app.spreadsheets.export import Value, write_workbook
 
-MAX_EXPORTED = 100_000
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _COLUMNS = {
     "ticket_id": ("Ticket ID", "주차권번호", 20),
     "vendor": ("Vendor", "장비사", 14),

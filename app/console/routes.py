@@ -8,7 +8,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from app.console.pages import decisions, incidents, overview, sign_in, tickets, uploads, vendors
+from app.console.pages import decisions, downloads, incidents, overview, sign_in, tickets, uploads, vendors
 from app.console.visit import ROOT, SESSION_COOKIE, Console, NotFound, Refusal, Visit, go_to, link
 from app.service.service import Service
 from app.spreadsheets.files import MAX_BYTES
@@ -38,7 +38,7 @@ _SIGNED_IN: dict[str, Page] = {
     "GET tickets": tickets.search,
     "GET ticket": tickets.show,
     "GET screenshot": tickets.screenshot,
-    "GET export": tickets.export,
+    "GET export": downloads.export,
     "GET incidents": incidents.recent,
     "GET incident": incidents.show,
     "GET vendors": vendors.show,
@@ -47,7 +47,7 @@ _SIGNED_IN: dict[str, Page] = {
     "GET upload": uploads.show,
     "POST upload": uploads.take,
     "GET uploaded": uploads.follow,
-    "GET template": uploads.template,
+    "GET template": downloads.template,
     "GET account": sign_in.account,
     "POST account": sign_in.change_password,
     "POST sign-out": sign_in.leave,

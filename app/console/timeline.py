@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from app.console.pages.decisions import Case
+from app.console.case import Case
 from app.store.timeline import Entry
 from domain.outcome import Reason
 

@@ -204,7 +204,7 @@ async def test_an_export_keeps_text_as_text_and_can_be_uploaded_again(lot):
 async def test_an_export_is_whole_or_refused(lot, monkeypatch):
     await upload(lot, *(row(f"T-{number}") for number in range(1005)))
     assert len(read((await lot.client.get("export")).content)) == 1005
-    monkeypatch.setattr("app.console.pages.tickets.MAX_EXPORTED", 1004)
+    monkeypatch.setattr("app.console.pages.downloads.MAX_EXPORTED", 1004)
     assert (await lot.client.get("export")).status_code == 422
 
 

@@ -1,20 +1,15 @@
-"""Finding tickets, one ticket's timeline, and exports."""
+"""Finding tickets, and one ticket's timeline."""
 
-import asyncio
-from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
-from itertools import islice
 
 from starlette.responses import Response
 
-from app.console.export import MAX_EXPORTED, XLSX, export_results
-from app.console.pages.decisions import find_case
+from app.console.case import find_case
 from app.console.timeline import lines_of
 from app.console.visit import NotFound, Refusal, Visit, link
 from app.store.incidents import incident_of
-from app.store.listing import MAX_PAGE, TicketFilter, TicketView, list_tickets
+from app.store.listing import TicketFilter, list_tickets
 from app.store.timeline import find_screenshot, timeline_of
-from app.store.uploads import find_upload, uploaded_tickets
 from domain.errors import BadInput
 
 _FILTERS = ("search", "outcome", "vendor", "since", "until")
@@ -23,7 +18,7 @@ _FILTERS = ("search", "outcome", "vendor", "since", "until")
 async def search(visit: Visit) -> Response:
     given = _given(visit)
     try:
-        page = await visit.database.read(list_tickets, _wanted(visit, cursor=visit.query.get("cursor")))
+        page = await visit.database.read(list_tickets, filter_of(visit, cursor=visit.query.get("cursor")))
     except BadInput:
         raise NotFound from None
     return await visit.page(
@@ -48,27 +43,11 @@ async def screenshot(visit: Visit) -> Response:
     raise NotFound
 
 
-async def export(visit: Visit) -> Response:
-    def build() -> bytes:
-        tickets = _of_upload(visit) if "upload" in visit.query else _within_limit(_matching(visit))
-        return export_results(map(vars, tickets), visit.t)
-
-    async with visit.console.one_file_at_a_time:
-        workbook = await asyncio.to_thread(build)
-    return download(workbook, f"parkmend-{visit.now.astimezone(visit.t.zone):%Y%m%d-%H%M}")
-
-
-def download(workbook: bytes, name: str) -> Response:
-    return Response(
-        workbook, media_type=XLSX, headers={"Content-Disposition": f'attachment; filename="{name}.xlsx"'}
-    )
-
-
 def _given(visit: Visit) -> dict[str, str]:
     return {name: value for name in _FILTERS if (value := visit.query.get(name, "").strip())}
 
 
-def _wanted(visit: Visit, **more: object) -> TicketFilter:
+def filter_of(visit: Visit, **more: object) -> TicketFilter:
     given = _given(visit)
     try:
         days = {
@@ -79,37 +58,3 @@ def _wanted(visit: Visit, **more: object) -> TicketFilter:
         return TicketFilter.model_validate({**given, **days, **more})
     except (ValueError, OverflowError):
         raise Refusal(422, "Check the search's words and dates.", "검색어와 날짜를 확인해 주세요.") from None
-
-
-def _matching(visit: Visit) -> Iterator[TicketView]:
-    wanted = _wanted(visit, limit=MAX_PAGE)
-    while True:
-        with visit.database.engine.connect() as connection:
-            page = list_tickets(connection, wanted)
-        yield from page.tickets
-        if not page.next_cursor:
-            return
-        wanted.cursor = page.next_cursor
-
-
-def _within_limit(tickets: Iterable[TicketView]) -> list[TicketView]:
-    """An export that stopped short would pass for a whole one."""
-    found = list(islice(tickets, MAX_EXPORTED + 1))
-    if len(found) > MAX_EXPORTED:
-        raise Refusal(
-            422,
-            f"More than {MAX_EXPORTED:,} tickets match. Choose fewer days, or one vendor.",
-            f"{MAX_EXPORTED:,}건이 넘습니다. 기간이나 장비사를 좁혀서 내려받아 주세요.",
-        )
-    return found
-
-
-def _of_upload(visit: Visit) -> Iterator[TicketView]:
-    with visit.database.engine.connect() as connection:
-        upload = find_upload(connection, visit.number("upload"))
-    if upload is None:
-        raise NotFound
-    for start in range(0, upload.total, MAX_PAGE):
-        with visit.database.engine.connect() as connection:
-            tickets = uploaded_tickets(connection, upload.id, start=start, limit=MAX_PAGE)
-        yield from tickets

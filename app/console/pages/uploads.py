@@ -6,10 +6,8 @@ from collections import Counter
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
-from app.console.pages.tickets import download
 from app.console.visit import NotFound, Visit, go_to, link
 from app.intake import arrivals_of
-from app.spreadsheets.export import write_workbook
 from app.spreadsheets.faults import BadFile, Problem
 from app.store.tickets import Conflict
 from app.store.uploads import add_upload, find_upload, progress_of, recent_uploads, uploaded_tickets
@@ -56,12 +54,6 @@ async def follow(visit: Visit) -> Response:
         more=start + PAGE < upload.total and link("uploaded", id=upload.id, start=start + PAGE),
         back=start and link("uploaded", id=upload.id),
     )
-
-
-async def template(visit: Visit) -> Response:
-    names = (*COLUMNS.required, "quantity", "entered_at")
-    columns = [(visit.t(name, COLUMNS.names[name][0]), 20) for name in names]
-    return download(write_workbook(visit.t("Tickets", "주차권"), columns, []), "parkmend-tickets")
 
 
 async def _read(part: UploadFile | str | None) -> tuple[str, TicketFile]:
