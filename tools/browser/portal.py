@@ -20,7 +20,6 @@ from tools.browser.steps.login import LoginWalk
 from tools.browser.steps.offers import CouponWalk
 from tools.browser.steps.reading import ReadingWalk
 from tools.browser.steps.search import SearchWalk
-from tools.browser.steps.search_form import SearchForm
 from tools.browser.walk import Walk
 from tools.job import Job
 from tools.portal import Answer
@@ -80,19 +79,17 @@ class BrowserPortal:
 
     async def _search_from_home(self) -> Visit:
         """If the car is not listed, yesterday's entries, a search by plate and its other form are tried too."""
-        job = self.job
-        forms: list[SearchForm] = []
+        job, stage = self.job, self.stage
 
         async def attempt(way: str, walk: SearchWalk) -> Visit:
             walk.other_plate_form, walk.sets_kind = way == "other form", way == "by plate"
             walk.trail.note_outline()
-            forms.append(walk.form)
             return await walk.run()
 
         def is_worth_trying(way: str) -> bool:
             if way == "yesterday":
-                return any(form.has_date for form in forms) and not job.ticket.entered_at
-            return way != "by plate" or any(form.has_other_kind for form in forms)
+                return stage.searches_by_day and not job.ticket.entered_at
+            return way != "by plate" or stage.searches_by_other_key
 
         today, unlisted = job.entry_date, None
         for way in filter(is_worth_trying, ("as written", "by plate", "yesterday", "other form")):
@@ -104,7 +101,7 @@ class BrowserPortal:
                 if unlisted and walked and (isinstance(stop, Lost) or stop.reason is Reason.CAR_NOT_FOUND):
                     job.walked["search"] = walked
                     del job.missing[missing:]
-                elif stop.reason is not Reason.CAR_NOT_FOUND or self.stage.capturing:
+                elif stop.reason is not Reason.CAR_NOT_FOUND or stage.capturing:
                     raise
                 unlisted = unlisted or stop
         job.entry_date = today

@@ -59,6 +59,8 @@ class Stage:
         self.listed_cars: list[Node] = []
         self.before_pick: View | None = None
         self.search_began = self.now()
+        self.searches_by_day = False
+        self.searches_by_other_key = False  # The form is set to something else than the plate.
         self.history: list[Node] = []  # Where the last reading found the car's discounts.
         self.repaired = False
         self.input_asked = False  # The site has asked for a memo or a tick.

@@ -90,7 +90,7 @@ class SearchWalk(Walk):
         return found or (self._opening.new_button() if follows_pick else None)
 
     async def act(self, action: Action, node: Node, purpose: Purpose, *, added: bool = False) -> None:
-        self.form.has_date |= purpose is Purpose.DATE
+        self.stage.searches_by_day |= purpose is Purpose.DATE
         if purpose is not Purpose.PLATE or not action.fill:
             return await super().act(action, node, purpose, added=added)
         self.form.note_kind(node)

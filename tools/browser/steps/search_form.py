@@ -19,8 +19,6 @@ _NEARBY = 40
 class SearchForm:
     def __init__(self, walk: Walk) -> None:
         self._walk, self._stage, self._job = walk, walk.stage, walk.job
-        self.has_date = False
-        self.has_other_kind = False  # It is set to search by something else than the plate.
 
     async def set_entry_date(self) -> None:
         """A search by day starts on today."""
@@ -31,13 +29,13 @@ class SearchForm:
         field = next((node for node in fields if spelled_like(node, self._job) and _is_date(node)), None)
         if field is None or not field.data:
             return
-        self.has_date = True
+        self._stage.searches_by_day = True
         shown = stamps_in(field.data, self._job.now())
         if shown and shown[0].start.date() > day:
             await self._stage.hands.fill(field, spelled_like(field, self._job))
 
     def note_kind(self, field: Node) -> None:
-        self.has_other_kind = _plate_choice(field) is not None
+        self._stage.searches_by_other_key |= _plate_choice(field) is not None
 
     async def choose_plate_as_kind(self, field: Node) -> None:
         if (choice := _plate_choice(field)) is None:
