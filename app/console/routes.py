@@ -71,7 +71,12 @@ def routes_of(service: Service) -> list[BaseRoute]:
         Route("/", lambda _: go_to(ROOT), include_in_schema=False),
         Mount(f"{ROOT}static", StaticFiles(directory=Path(__file__).with_name("static"))),
         *(route(address, page) for address, page in (_OPEN | _SIGNED_IN).items()),
+        route("GET {other:path}", _nothing),
     ]
+
+
+async def _nothing(visit: Visit) -> Response:
+    raise NotFound
 
 
 async def _answer(visit: Visit, page: Page, *, is_open: bool) -> Response:

@@ -38,7 +38,7 @@ class Problem(Enum):
     NO_COLUMN = "no header row names {}; add it", "머리글에 다음 열이 없습니다: {}"
     NO_SHEET = 'no sheet is named "{}"', "‘{}’ 시트가 없습니다."
     SEVERAL_SHEETS = (
-        "several sheets hold tickets ({}); choose one with --sheet",
+        "several sheets hold tickets ({}); keep one, or give `recover` a --sheet",
         "주차권이 있는 시트가 여러 개입니다({}). 올릴 시트만 남겨 주세요.",
     )
     TWO_COLUMNS = (

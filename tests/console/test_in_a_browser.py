@@ -9,6 +9,7 @@ import pytest
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import async_playwright, expect
 
+from app.spreadsheets.files import MAX_BYTES
 from sandbox.benchmarks.product import Workspace
 from sandbox.portals import GridPortal, TokenApiPortal
 from sandbox.portals.api_baselines import api_baseline
@@ -103,6 +104,15 @@ async def test_an_operator_uploads_a_file_watches_it_drain_and_settles_what_is_l
         await follow("button", "Sign in", "로그인")
 
         await follow("link", "Upload", "업로드")
+        with (huge := workspace.root / "huge.csv").open("wb") as file:
+            file.truncate(2 * MAX_BYTES)
+        await page.set_input_files("#file", huge)
+        await shows("larger than 100 MB", "100MB를 넘습니다")
+        session = await page.context.cookies()
+        await page.context.clear_cookies()
+        await choose([])
+        await shows("could not be checked", "검사하지 못했습니다")
+        await page.context.add_cookies(session)
         await choose([["001", "acme", "강남타워", "모름", "day-pass"]])
         await shows("Row 2", "2행")
         sites = [("acme", "강남타워"), ("acme", "강남타워"), ("bolt", "판교")]

@@ -146,6 +146,7 @@ async def test_bad_addresses_get_a_page_and_no_crash(lot):
     for address in (
         "ticket?id=none", "ticket?id=%00", "incident?id=none", "uploaded?id=9", "export?upload=9", "queue?start=-1",
         "screenshot?id=" + "9" * 30, "tickets?cursor=x", "tickets?until=9999-12-31", "tickets?outcome=x", "vendor?name=..",
+        "queu", "setup",
     ):  # fmt: skip
         response = await lot.client.get(address)
         assert response.status_code in (404, 422), address
@@ -161,6 +162,11 @@ async def test_a_check_or_a_file_with_a_bad_row_stores_nothing(lot):
     assert "3행" in refused.text
     assert "차량번호가 아닙니다" in refused.text
     assert await stored(lot) is None
+
+
+async def test_a_check_counts_the_coupons_of_identical_rows_once(lot):
+    checked = await upload(lot, row("T-1"), row("T-1"), row("T-2"), check="1")
+    assert "Rows read: 3. Coupons in all: 2." in checked.text
 
 
 async def test_a_file_that_comes_again_adds_nothing_and_a_reused_id_is_refused(lot):
@@ -225,7 +231,9 @@ async def test_a_timeline_shows_its_screenshots(lot):
 
 
 @pytest.mark.skipif(not Postgres.programs(), reason="PostgreSQL is not installed")
-async def test_the_pages_count_the_same_on_postgresql():
+async def test_the_pages_count_the_same_on_postgresql(monkeypatch):
+    # A count is kept for longer on a slower machine, and `lot.recover` is no act of the operator's.
+    monkeypatch.setattr("app.console.visit._KEPT_FOR", 0)
     with Postgres() as postgres:
         async with open_lot(database_url=postgres.new_database()) as lot:
             await lot.sign_in()

@@ -9,6 +9,7 @@ from starlette.responses import Response
 from app.console.visit import NotFound, Visit, go_to, link
 from app.intake import arrivals_of
 from app.spreadsheets.faults import BadFile, Problem
+from app.spreadsheets.files import MAX_BYTES
 from app.store.tickets import Conflict
 from app.store.uploads import add_upload, find_upload, progress_of, recent_uploads, uploaded_tickets
 from app.ticket_files import COLUMNS, TicketFile, parse_tickets
@@ -18,7 +19,9 @@ PAGE = 50
 
 async def show(visit: Visit, status: int = 200, **report: object) -> Response:
     uploads = await visit.database.read(recent_uploads)
-    return await visit.page("upload", status=status, uploads=uploads, columns=COLUMNS.names, report=report)
+    return await visit.page(
+        "upload", status=status, uploads=uploads, columns=COLUMNS.names, report=report, max_bytes=MAX_BYTES
+    )
 
 
 async def take(visit: Visit) -> Response:
@@ -33,7 +36,9 @@ async def take(visit: Visit) -> Response:
             strangers = Counter(
                 f"{each.ticket.vendor}/{each.ticket.site}" for each in arrivals if each.objection
             )
-            return await show(visit, file=file, strangers=strangers)
+            # Identical rows are one ticket.
+            coupons = sum({each.ticket_id: each.quantity for each in file.tickets}.values())
+            return await show(visit, file=file, coupons=coupons, strangers=strangers)
         try:
             upload_id = await visit.database.write(add_upload, name, visit.operator, arrivals)
         except Conflict as error:

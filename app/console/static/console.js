@@ -48,9 +48,12 @@ document.getElementById("file")?.addEventListener("change", async ({ target }) =
   if (!file) return;
   const body = new FormData(target.form);
   body.set("check", "1");
-  const fresh = await fetch(target.form.action, { method: "POST", body }).then(parse, () => null);
+  const fits = file.size <= report.dataset.maxBytes;
+  const page = fits ? await fetch(target.form.action, { method: "POST", body }).then(parse).catch(() => null) : null;
   if (target.files[0] !== file) return;
-  report.replaceChildren(...(fresh?.getElementById("report")?.childNodes ?? []));
+  const why = fits ? report.dataset.unanswered : report.dataset.tooLarge;
+  const complaint = Object.assign(document.createElement("p"), { className: "notice bad", textContent: why });
+  report.replaceChildren(...(page?.getElementById("report")?.childNodes ?? [complaint]));
   // Otherwise choosing the same file, once corrected, would count as no change.
   if (report.querySelector(".bad")) target.value = "";
 });
