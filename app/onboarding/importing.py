@@ -1,8 +1,8 @@
 """`parkmend baseline import`: a file's kind, and its limits."""
 
-import codecs
 from pathlib import Path
 
+from app.spreadsheets.files import decoded
 from domain.errors import BadInput
 from tools.recording.draft import Draft
 
@@ -35,11 +35,6 @@ def _text(path: Path, limit: int) -> str:
         raise BadInput(str(error.strerror)) from None
     if len(raw) > limit:
         raise BadInput(f"larger than {limit / 1e6:g} MB; record only the login and one discount")
-    # PowerShell redirects into UTF-16, and Korean editors save CP949.
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp949"):
-        try:
-            return raw.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise BadInput("not text; save it as UTF-8")
+    if (text := decoded(raw)) is None:
+        raise BadInput("not text; save it as UTF-8")
+    return text

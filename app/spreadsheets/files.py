@@ -34,12 +34,18 @@ def open_content(data: bytes, source: str) -> str | list[Sheet]:
         from app.spreadsheets.workbooks import read_workbook
 
         return read_workbook(data, source)
-    text = from_bytes(data, cp_isolation=["utf_8", "cp949", "utf_16"], threshold=10).best()
+    text = decoded(data)
     if text is None:
         raise BadFile.whole(source, Problem.NOT_TEXT)
-    if not str(text).strip():
+    if not text.strip():
         raise BadFile.whole(source, Problem.EMPTY)
-    return str(text)
+    return text
+
+
+def decoded(data: bytes) -> str | None:
+    """Korean editors save CP949, and Excel and PowerShell UTF-16. None if it is neither, nor UTF-8."""
+    found = from_bytes(data, cp_isolation=["utf_8", "cp949", "utf_16"], threshold=10).best()
+    return None if found is None else str(found)
 
 
 def sheets_of(content: str | list[Sheet], source: str, columns: Columns) -> list[Sheet]:

@@ -86,6 +86,20 @@ def test_two_coupons_in_one_basket_are_refused():
         recorded(portal, take_two)
 
 
+def test_a_quantity_that_was_chosen_from_a_list_is_not_given_to_every_ticket():
+    async def take_three(person):
+        await person.do(*person.steps["login"], *person.steps["search"])
+        await person.page.locator("#selectedCar").filter(has_text="9070").wait_for()
+        counts = '<select name="qty"><option>1매<option>3매</select>'
+        await person.page.evaluate("html => document.body.insertAdjacentHTML('afterbegin', html)", counts)
+        await person.do({"select": "[name=qty]", "showing": "3매"}, *person.steps["discount"])
+        await person.see_the_discount()
+
+    with practice_portal("classic") as portal:
+        draft = recorded(portal, take_three)
+    assert [action["showing"] for action in draft.steps["discount"] if "select" in action] == ["1매"]
+
+
 def test_a_password_that_the_page_shows_is_not_copied():
     async def reveal(person):
         await person.do(person.steps["login"][0])

@@ -11,6 +11,19 @@ from tests.onboarding.conftest import NAMES, assert_holds_nothing_private
 
 SCRIPTS = {path.stem: path.read_text() for path in sorted(Path(__file__).with_name("scripts").glob("*.txt"))}
 GRID = SCRIPTS["grid.py"]
+COUPON = 'page.get_by_role("button", name="종일권", exact=True).click()'
+SIGN_IN, SEARCH = 'page.get_by_role("button", name="로그인")', 'page.get_by_role("button", name="검색")'
+
+
+def with_lines(mark, *lines):
+    """The grid portal's script, with these before the line that begins with `mark`."""
+    return GRID.replace(mark, "\n    ".join([*lines, mark]))
+
+
+def retyping(field, text, button):
+    return with_lines(
+        button, f"{button}.click()", f'page.get_by_role("textbox", name="{field}").fill("{text}")'
+    )
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
@@ -64,6 +77,39 @@ def test_a_script_in_the_older_style_with_variables_is_read():
     assert steps["discount"][0]["pick"] == "#coupons li"
 
 
+def test_taking_the_test_discount_back_is_not_taken_for_the_write():
+    clicks = [f'page.get_by_role("button", name="{name}").click()' for name in ("할인 취소", "확인")]
+    draft = draft_from_script(with_lines("page.close()", *clicks), None, python=True)
+    assert draft.steps == draft_from_script(GRID, None, python=True).steps
+    assert any("From line 28 on" in note for note in draft.notes)
+
+
+def test_a_quantity_that_was_chosen_from_a_list_is_not_given_to_every_ticket():
+    script = with_lines(COUPON, 'page.get_by_label("수량").select_option(label="3매")')
+    assert draft_from_script(script, None, python=True).steps["discount"][1]["showing"] == "1매"
+
+
+@pytest.mark.parametrize(
+    ("way", "private"),
+    [
+        ("frame_locator(\"[src='/work?user=store0417']\")", "store0417"),
+        ("frame_locator(\"[src='/work;jsessionid=A1B2C3D4E5F6']\")", "A1B2C3D4E5F6"),
+        ('get_by_role("row", name="가9070")', "9070"),
+    ],
+)
+def test_a_way_to_a_field_keeps_no_account_session_or_test_car(user, way, private):
+    script = GRID.replace('get_by_role("textbox", name="메모")', f'{way}.get_by_label("메모")')
+    said = user.must("baseline", "import", user.write("batch.py", script), *NAMES)
+    assert private not in user.file.read_text()
+    assert "Fill in steps.discount[0]." in said
+
+
+def test_a_password_that_is_corrected_before_the_login_is_typed_once():
+    again = [f'page.get_by_role("textbox", name="{name}").fill("right")' for name in ("아이디", "비밀번호")]
+    login = draft_from_script(with_lines(SIGN_IN, *again), None, python=True).steps["login"]
+    assert sorted(action["with"] for action in login if "fill" in action) == ["{password}", "{username}"]
+
+
 def test_a_script_is_never_run(user):
     script = user.write("batch.py", f"import pathlib\npathlib.Path('ran').touch()\n{GRID}")
     user.must("baseline", "import", script, *NAMES)
@@ -102,6 +148,9 @@ def test_a_baseline_is_overwritten_only_when_asked(user):
         ("a.py", "", "opens an address"),
         ("a.py", GRID.replace("종일권", "VIP"), "--label"),
         ("a.py", GRID.replace("page.close()", 'page.get_by_text("야간권").click()'), "both choose a coupon"),
+        ("a.py", with_lines(COUPON, 'page.get_by_text("삭제").click()'), "line 27 deletes or cancels"),
+        ("a.py", retyping("비밀번호", "sesame", SIGN_IN), "lines 15 and 17 type into the same field"),
+        ("a.py", retyping("차량번호", "2210", SEARCH), "lines 20 and 22 type into the same field"),
         ("a.py", "#" * 600_000, "larger than 0.5 MB"),
         ("a.har", '{"log": "sesame"}', "not a HAR file"),
         ("a.java", "", "unknown kind"),

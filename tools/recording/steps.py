@@ -9,7 +9,7 @@ from domain.plate import normalize
 from tools.matching.layers import declining
 from tools.matching.purpose import UNDERSTOOD
 from tools.matching.rows import is_harmless
-from tools.recording.draft import Draft, Json
+from tools.recording.draft import Draft, Json, as_commit
 from tools.recording.gestures import Gesture
 from tools.recording.landmarks import (
     History,
@@ -81,7 +81,7 @@ class _Cutter:
         first_try = next(each for each in self.all if each.kind == "password")
         slips = [] if first_try is self.password else self._between(first_try, self.password)
         kept = [each for each in before if each in self.typed or not (each.is_typing or each in slips)]
-        kept.sort(key=lambda each: self._first_in_field(each))
+        kept.sort(key=self._first_in_field)
         values = self.values | {self.password: "{password}"}
         actions = [self.write.action(each, values.get(each)) for each in _meant(kept)]
         return actions + self._actions(
@@ -128,9 +128,7 @@ class _Cutter:
         actions = [*self._actions(before), self.write.pick(coupon, "{coupon}")]
         if commit is not coupon.gesture:
             actions += [*self._actions(self._between(coupon.gesture, commit)), self.write.action(commit)]
-        actions[-1] = {key: each for key, each in actions[-1].items() if key != "optional"} | {
-            "commits": True
-        }
+        actions[-1] = as_commit(actions[-1])
         after = _meant(self._between(commit, None))
         closing = list(takewhile(_closes, after))[:2]
         opening = [each for each in after[len(closing) :] if each in span and history]

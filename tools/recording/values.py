@@ -11,6 +11,7 @@ from tools.matching.purpose import SAYS, Purpose
 TODO = "TODO"
 COUPON_LIKE = re.compile(r"\d\s*(시간|분|일|원|%|hour|min)|[가-힣]권|무료|\bpass\b", re.IGNORECASE)
 _DATE = re.compile(r"20\d\d([-./]?)[01]\d\1[0-3]\d")
+_COUNT = re.compile(r"\d{1,3}( ?(?:[매장개건]|ea)|)", re.IGNORECASE)
 _LOT = re.compile(r"\b(lot|site|park\w*|company|corp|branch|code|cd)\b|주차장|현장|회사|코드")
 
 
@@ -26,14 +27,24 @@ def date_value(text: str) -> str | None:
     return "{entry_date}" if found[1] == "-" else f"{{entry_date:%Y{found[1]}%m{found[1]}%d}}"
 
 
+def is_called(purpose: Purpose, about: str) -> bool:
+    """`about` is what a field is called, in words or as `dcCnt`."""
+    return bool(SAYS[purpose].search(" ".join(words_of(about))))
+
+
 def work_value(text: str, about: str) -> str | None:
     """For a field after login. `about` is what the field is called. None if only the account can give it."""
-    said = " ".join(words_of(about))
-    if SAYS[Purpose.MEMO].search(said):
+    if is_called(Purpose.MEMO, about):
         return "{ticket_id}"
-    if text.strip().isdecimal() and SAYS[Purpose.QUANTITY].search(said):
+    if text.strip().isdecimal() and is_called(Purpose.QUANTITY, about):
         return "{quantity}"
     return date_value(text)
+
+
+def fixed_choice(text: str, about: str) -> str:
+    """A drop-down's choice, which every ticket repeats. A quantity is one, since each unit is a write of its own."""
+    count = _COUNT.fullmatch(text.strip())
+    return f"1{count[1]}" if count and is_called(Purpose.QUANTITY, about) else text
 
 
 def login_values(abouts: list[str]) -> list[str]:

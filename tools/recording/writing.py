@@ -1,7 +1,7 @@
 """Writes a gesture as a baseline's action."""
 
 from domain.labels import token
-from tools.matching.dom import Node, View
+from tools.matching.dom import Node
 from tools.matching.fingerprint import label_of, name_of
 from tools.matching.keypad import find_keypad
 from tools.matching.layers import closers, declining, open_layers
@@ -9,7 +9,7 @@ from tools.matching.selectors import Selectors
 from tools.recording.draft import Json
 from tools.recording.gestures import Gesture
 from tools.recording.landmarks import Pick
-from tools.recording.values import account_value, work_value
+from tools.recording.values import account_value, fixed_choice, work_value
 
 
 class Writer:
@@ -25,7 +25,7 @@ class Writer:
         if gesture.kind == "enter":
             return self._at(node, "press", {"with": "Enter"})
         if select := node.closest("select"):
-            return self._at(select, "select", {"showing": node.text})
+            return self._at(select, "select", {"showing": fixed_choice(node.text, about(select))})
         return self._at(pressed(node) or node, "click", {"optional": True} if dismisses(gesture) else {})
 
     def keypad(self, gesture: Gesture, value: str) -> Json:
@@ -68,14 +68,10 @@ def is_key(gesture: Gesture) -> bool:
 def dismisses(gesture: Gesture) -> bool:
     """Does it only close a notice, which may not be there the next time?"""
     node = pressed(gesture.node) or gesture.node
-    layer = layer_of(node, gesture.view)
+    layer = next((each for each in open_layers(gesture.view) if each.holds(node)), None)
     if gesture.kind != "click" or layer is None:
         return gesture.kind == "click" and declining(node) > 1
     return node.is_choice or _ticks(node) or node in closers(layer, gesture.view)
-
-
-def layer_of(node: Node, view: View) -> Node | None:
-    return next((layer for layer in open_layers(view) if layer.holds(node)), None)
 
 
 def is_idle(gesture: Gesture) -> bool:

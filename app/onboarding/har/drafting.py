@@ -10,10 +10,10 @@ from app.onboarding.secrecy import seems_secret
 from domain.errors import BadInput
 from domain.labels import is_label, without_stock
 from domain.stamps import has_stamp
-from tools.calls import origin_of, words_of
-from tools.matching.purpose import SAYS, Purpose
+from tools.calls import origin_of
+from tools.matching.purpose import Purpose
 from tools.recording.draft import Draft, Json
-from tools.recording.values import TODO
+from tools.recording.values import TODO, is_called
 
 _CANCELLED = "(?i)cancel|void|delet|revok|취소|삭제"
 _MAX_CALLS = 20
@@ -25,8 +25,10 @@ def draft_from_har(text: str, label: str | None) -> Draft:
     story = story_of(calls, label)
     templates = Templates(story, calls)
     requests = _requests(story, templates)
-    api = _steps(story, templates, requests)
-    _share_headers(api, requests, story, templates)
+    bearer = _unseen_bearer(story.login, templates)
+    _require_proof_of_login(story.login, templates, requests[story.login])
+    steps = _steps(story, templates, requests)
+    headers = _take_shared_headers(steps, requests, story.login) | bearer
     templates.notes.append(
         'A HAR file of one good discount shows no refusal. Add "rules" for those that the portal '
         "gives, as in docs/api-baselines.md; without them, some go to a person."
@@ -36,7 +38,7 @@ def draft_from_har(text: str, label: str | None) -> Draft:
     return Draft(
         re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", origin) + "/",
         templates.secrets.without(story.label),
-        api=api,
+        api=({"headers": headers} if headers else {}) | steps,
         other_labels=[
             each for each in labels if each and each != story.label and not templates.secrets.are_in(each)
         ],
@@ -61,7 +63,6 @@ def _requests(story: Story, templates: Templates) -> dict[Exchange, Json]:
 def _steps(story: Story, templates: Templates, requests: dict[Exchange, Json]) -> Json:
     search, offer = story.car.listing.call, story.coupon.listing.call
     read = story.history.listing.call if story.history else None
-    _require_proof_of_login(story, templates, requests[story.login])
 
     def written(call: Exchange) -> Json:
         return requests[call] | ({"keep": templates.keeps[call]} if templates.keeps.get(call) else {})
@@ -88,18 +89,21 @@ def _steps(story: Story, templates: Templates, requests: dict[Exchange, Json]) -
     return steps
 
 
-def _require_proof_of_login(story: Story, templates: Templates, request: Json) -> None:
-    login = story.login
+def _unseen_bearer(login: Exchange, templates: Templates) -> Json:
+    """Browsers leave the Authorization header out of the HAR files that they save."""
     tokens = [
         key for key, value in login.values.items() if re.search("token|jwt", key, re.I) and len(value) > 15
     ]
-    if tokens and not templates.keeps.get(login):
-        # Browsers leave the Authorization header out of the HAR files that they save.
-        key = min(tokens, key=lambda key: "refresh" in key.lower())
-        templates.bearer = templates.keep(login, key.rsplit(".")[-1], {"json": key})
-        templates.notes.append(
-            "No call shows the login's token, so it is taken to be a Bearer token. Check that."
-        )
+    if not tokens or templates.keeps.get(login):
+        return {}
+    key = min(tokens, key=lambda key: "refresh" in key.lower())
+    templates.notes.append(
+        "No call shows the login's token, so it is taken to be a Bearer token. Check that."
+    )
+    return {"Authorization": "Bearer " + templates.keep(login, key.rsplit(".")[-1], {"json": key})}
+
+
+def _require_proof_of_login(login: Exchange, templates: Templates, request: Json) -> None:
     verdicts = {
         key: value
         for key, value in login.values.items()
@@ -119,22 +123,18 @@ def _require_proof_of_login(story: Story, templates: Templates, request: Json) -
         )
 
 
-def _share_headers(api: Json, requests: dict[Exchange, Json], story: Story, templates: Templates) -> None:
-    later = [
-        request.get("headers", {}) for call, request in requests.items() if call.number > story.login.number
-    ]
+def _take_shared_headers(steps: Json, requests: dict[Exchange, Json], login: Exchange) -> Json:
+    """Takes out of the steps' calls the headers that all send after the login."""
+    later = [request.get("headers", {}) for call, request in requests.items() if call.number > login.number]
     shared = {
         name: value for name, value in later[0].items() if all(each.get(name) == value for each in later)
     }
-    for call in (call for step in api.values() for call in step):
+    for call in (call for step in steps.values() for call in step):
         if own := {
             name: value for name, value in call.pop("headers", {}).items() if shared.get(name) != value
         }:
             call["headers"] = own
-    shared |= {"Authorization": f"Bearer {templates.bearer}"} if templates.bearer else {}
-    steps = dict(api)
-    api.clear()
-    api |= ({"headers": shared} if shared else {}) | steps
+    return shared
 
 
 def _cars(story: Story, templates: Templates) -> Json:
@@ -169,7 +169,7 @@ def _history(story: Story, templates: Templates) -> Json:
     history |= _source("label", row, lambda _, value: is_label(value[:200], story.label))
     history |= _source("account", row, lambda _, value: templates.account.get(value) == "{username}")
     history |= _source("at", row, lambda _, value: has_stamp(value))
-    history |= _source("memo", row, lambda key, _: SAYS[Purpose.MEMO].search(" ".join(words_of(key))))
+    history |= _source("memo", row, lambda key, _: is_called(Purpose.MEMO, key))
     history |= _source("count", row, lambda key, value: is_count(key) and value == "1")
     if "account" not in history:
         templates.notes.append(

@@ -14,7 +14,7 @@ from domain.stamps import has_stamp
 from tools.call_purpose import destroys, seems_read, seems_write
 from tools.calls import words_of
 from tools.matching.purpose import SAYS, Purpose
-from tools.recording.values import COUPON_LIKE, plate_value
+from tools.recording.values import COUPON_LIKE, is_called, plate_value
 
 PASSWORD_NAME = re.compile(r"pass(?!port)|pwd?$|pswd", re.IGNORECASE)
 _LABEL_NAME = re.compile(r"name|label|title|nm\b|desc|text", re.IGNORECASE)
@@ -89,7 +89,7 @@ class Story:
 
 
 def is_count(name: str) -> bool:
-    return bool(SAYS[Purpose.QUANTITY].search(" ".join(words_of(name))))
+    return is_called(Purpose.QUANTITY, name)
 
 
 def story_of(calls: list[Exchange], label: str | None) -> Story:
@@ -123,12 +123,12 @@ def _search(call: Exchange) -> tuple[Listing, str] | None:
     digits = tuple(value.strip()[-4:] for _, value in call.sent if len(value) < 20 and plate_value(value))
     for listing in _listings(call) if digits else ():
         for key, value in listing.rows[0].items():
-            if any(plate.endswith(digits) for plate in plates_in(value)) and not _label_key_of_any(listing):
+            if any(plate.endswith(digits) for plate in plates_in(value)) and not _names_a_coupon(listing):
                 return listing, key
     return None
 
 
-def _label_key_of_any(listing: Listing) -> bool:
+def _names_a_coupon(listing: Listing) -> bool:
     """A history that is asked for by plate is no list of cars."""
     return any(
         re.search("coupon|discount", key, re.I) and COUPON_LIKE.search(v)

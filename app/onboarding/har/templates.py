@@ -33,7 +33,6 @@ class Templates:
         self.keeps: dict[object, Json] = defaultdict(dict)  # By the call or the listing that gives them.
         self.notes: list[str] = []
         self.secrets = Secrets()
-        self.bearer = ""  # A token that the login gave, and that no recorded call shows.
         self.account: dict[str, str] = {}  # From each value that the login sent, to its name.
         self._names: dict[str, tuple[object, Json]] = {}
         self._read_login()
