@@ -2,6 +2,7 @@ import pytest
 from argon2 import PasswordHasher, profiles
 
 from tests.console.lot import open_lot
+from tests.midnight import one_day  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

@@ -2,6 +2,7 @@ import pytest_asyncio
 
 from sandbox.drill.rig import open_rig
 from sandbox.drill.warm import kept_warm
+from tests.midnight import one_day  # noqa: F401
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")

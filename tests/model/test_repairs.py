@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 import psutil
 import pytest
@@ -104,8 +104,9 @@ async def test_with_two_accounts_in_flight_no_agent_sees_the_others_page(rig):
 async def test_killing_the_mcp_server_is_our_own_fault(rig):
     def script(asked):
         for child in psutil.Process().children(recursive=True):
-            if child.status() != psutil.STATUS_ZOMBIE and "mcp" in child.cmdline() and not child.children():
-                child.kill()
+            with suppress(psutil.NoSuchProcess):  # Chromium's helpers come and go.
+                if "mcp" in child.cmdline() and not child.children():
+                    child.kill()
         return call("snapshot")
 
     run, _ = await rig.run(GridPortal, script, ["opaque"], "ladder")

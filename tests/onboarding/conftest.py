@@ -6,6 +6,7 @@ import pytest
 
 from app.cli import main
 from sandbox.benchmarks.product import ticket
+from tests.midnight import one_day  # noqa: F401
 
 VENDOR, SITE = "acme", "tower"
 NAMES = ("--vendor", VENDOR, "--site", SITE, "--coupon", "day-pass")
