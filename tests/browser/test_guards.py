@@ -115,6 +115,67 @@ async def test_a_site_that_shows_nothing_for_no_discount_is_sent_nothing_and_is_
     assert (verdict.reason, booth.given[1:], job.missing) == ("unclear_history", [], [])
 
 
+@pytest.mark.parametrize("applied", ["#work tr", "#history tr"])
+async def test_a_history_that_is_now_drawn_on_demand_is_not_taken_for_empty(booth, pool, serve, applied):
+    def document():
+        return document_for(booth) | {"steps": STEPS | {"check": STEPS["check"] | {"applied": applied}}}
+
+    booth.edit(
+        {
+            "<!--work-->": "<input>",
+            '<h3>할인권</h3><ul id="coupons"></ul>': "",
+            "<tbody></tbody></table></div>": '<tbody></tbody></table></div></div><h3>할인권</h3><ul id="coupons"></ul>',
+            "<h3>할인 내역</h3>": '<div id="history"><h3>할인 내역</h3>',
+        }
+    )
+    job, _ = await walk(pool, document(), TEST_CAR, Mode.CAPTURE)
+    booth.given[:] = ONE
+    booth.edit(
+        {
+            "draw(car.given)": "window.later = car.given",
+            "<h3>할인 내역</h3>": '<button onclick="draw(later)">할인 내역 보기</button>',
+        }
+    )
+    _, verdict = await serve(with_scripts(document(), job.baseline, "lot", job.walked))
+    assert (verdict.outcome, booth.given) == ("already_applied", ONE)
+
+
+async def test_a_cars_panel_whose_history_has_gone_does_not_prove_that_it_has_none(booth, pool, serve):
+    document = document_for(booth) | {"steps": STEPS | {"check": STEPS["check"] | {"applied": "#work tr"}}}
+    booth.edit(
+        {
+            '<h3>할인권</h3><ul id="coupons"></ul>': "",
+            "<script>": '<h3>할인권</h3><ul id="coupons"></ul><script>',
+        }
+    )
+    job, _ = await walk(pool, document, TEST_CAR, Mode.CAPTURE)
+    booth.given[:] = ONE
+    booth.edit({"draw(car.given)": "", '<h3>할인 내역</h3><table id="given"><tbody></tbody></table>': ""})
+    _, verdict = await serve(with_scripts(document, job.baseline, "lot", job.walked))
+    assert (verdict.outcome, booth.given) == ("needs_person", ONE)
+
+
+async def test_another_coupons_button_is_not_tried_as_the_way_to_a_lost_one(booth, pool, serve):
+    steps = [
+        {"pick": "#coupons li", "showing": "{coupon}", "then": "span"},
+        {"click": "#go"},
+        {"click": "#sure", "commits": True},
+    ]
+    document = document_for(booth) | {"steps": STEPS | {"discount": steps}}
+    go = """<button id="go" onclick="$('#sure').hidden = false">할인 적용</button>"""
+    booth.edit(
+        {
+            "<!--work-->": go + '<button id="sure" hidden onclick="give(code)">확정</button>',
+            "<span>": """<span onclick="code = '${c.code}'">""",
+            """<button onclick="give('${c.code}')">적용</button>""": "<i></i>",
+        }
+    )
+    job, _ = await walk(pool, document, TEST_CAR, Mode.CAPTURE)
+    booth.edit({go: "", "<i></i>": """<a href="#" onclick="fetch('/search?${c.code}')">할인적용</a>"""})
+    job, verdict = await serve(with_scripts(document, job.baseline, "lot", job.walked))
+    assert verdict.outcome == "needs_person" and "/search" not in booth.paths()
+
+
 async def test_a_field_for_a_one_time_code_is_not_taken_for_the_search(booth, serve):
     booth.pages["/home"] = (
         '<form action="/code"><input name="c" placeholder="인증번호"><button>확인</button></form>'

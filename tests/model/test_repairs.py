@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from contextlib import AsyncExitStack, suppress
+from datetime import timedelta
 
 import psutil
 import pytest
@@ -70,6 +71,15 @@ async def test_a_ticket_asks_once_an_hour_and_an_absent_car_teaches_nothing(rig)
             ]
     assert [run.result.reason_code for run in runs] == ["car_not_found", "cooldown", "verified"]
     assert [run.actions.count("agent_asked") for run in runs] == [1, 0, 1]
+
+
+async def test_a_car_of_yesterday_is_found_through_a_models_repair(rig):
+    with ModelServer(competent) as server:
+        async with rig.site(GridPortal, ["opaque"]) as (vendor, portal):
+            for visit in portal.lot.visits:
+                visit.entered_at -= timedelta(days=1)
+            run = await rig.recover(rig.workshop_with(stand_in_settings(server)), rig.ticket(vendor), portal)
+    assert run.record.recovered and run.actions.count("agent_asked") == 1
 
 
 @pytest.mark.parametrize("change", ["coupon_gone", "password_rejected"])

@@ -50,6 +50,7 @@ class Obstacles:
         self._stage = stage
         self._trail = trail
         self.tried: set[tuple[str, int]] = set()
+        self.off_limits: list[Node] = []  # Rows in which a press would choose, and not open.
         self.moment = stage.now()  # Of the last action.
         self._heals = heals
         self.unused: list[Action] = []  # Optional actions that found nothing to press.

@@ -34,6 +34,8 @@ class Unfolding:
         """False when there is nothing left to try."""
         stage, obstacles = self._stage, self._obstacles
         found = openers(stage.view, topic or self._topic(), hidden, obstacles.tried)
+        rows = stage.view.all_again(obstacles.off_limits)
+        found = [node for node in found if not any(row.holds(node) for row in rows)]
         if places := [layer for layer in open_layers(stage.view) if stage.is_workplace(layer)]:
             # A drop-down of the dialog is often drawn at the end of the page, on top of it.
             found = [

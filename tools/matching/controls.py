@@ -102,6 +102,8 @@ def is_harmful(node: Node, wanted: Wanted) -> bool:
         return False  # A person chose it, and nothing says that it has changed.
     if recorded and name and wanted.generalize(name) == recorded.name:
         return False
+    if recorded and wanted.purpose is Purpose.OTHER and _leads_to_same_page(node, recorded):
+        return False
     known = " ".join([recorded.name, recorded.hints, *recorded.attributes.values()]) if recorded else ""
     known = squeeze(f"{known} {wanted.selector}")
     said = words_on(node)
@@ -289,6 +291,12 @@ def _says_more(node: Node, wanted: Wanted) -> bool:
     return bool(pattern.search(name)) and not says_only(
         wanted.generalize(name).replace("{coupon}", ""), pattern
     )
+
+
+def _leads_to_same_page(link: Node, recorded: Fingerprint) -> bool:
+    """Whatever a link is now called, its address says what it does."""
+    is_plain = link.tag == recorded.tag == "a" and link.attr("href").startswith("/")
+    return is_plain and bool(recorded.hints) and recorded.hints.split() == hint_words(link)
 
 
 def _is_one_with(node: Node, other: Node) -> bool:

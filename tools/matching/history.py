@@ -1,7 +1,7 @@
 """The car's discounts as the page lists them, and the proof that an empty list is empty."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import takewhile
@@ -39,7 +39,7 @@ _BARE_NO_HISTORY = messages.words(
 _GIVER = messages.words(r"등록자|처리자|발급자|점포|매장|업체|입주사|계정|\b(store|shop|by|account|user)\b")
 _GIVEN = messages.words(rf"{COUPONS.pattern}|항목|권종")
 _BOXES = ("div", "section", "ul", "ol", "dl", "table")
-_SMALL_BOX = 40  # In nodes.
+_SMALL_BOX, _JUST_BEFORE = 40, 8  # In nodes.
 LOADING = messages.words(r"불러오는 중|로딩|조회 중|처리 중|잠시만|\bloading\b|please wait")
 
 
@@ -187,6 +187,19 @@ def find_blank_section(
         if is_blank and not folds and (has_box or (recorded and recorded.beside_heading)):
             return below[0] if below else heading
     return None
+
+
+def openers_beside(place: Node, view: View, tried: Collection[tuple[str, int]]) -> list[Node]:
+    """Closed tabs and folds that speak of the history, in this place or just before it."""
+    return [
+        node
+        for node in openers(view, HISTORY, None, tried)
+        if node.pane is place.pane and place.index - _JUST_BEFORE <= node.index < place.end
+    ]
+
+
+def holds_more_than_a_list(box: Node) -> bool:
+    return bool(plates_in(box.text)) or any(node.is_field or node.tag == "select" for node in box.subtree())
 
 
 def _place_of(text: str, box: Node) -> Node:

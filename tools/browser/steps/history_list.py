@@ -1,6 +1,7 @@
 """Finds the list of the car's discounts: by its selector where that is still the list, else by what it holds."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from baselines.recorded import Fingerprint
@@ -11,15 +12,17 @@ from domain.outcome import Reason
 from tools.browser.stage import Stage
 from tools.browser.trail import LIST_ITSELF, CheckTrail
 from tools.matching.dom import Node
-from tools.matching.fingerprint import list_print
+from tools.matching.fingerprint import list_print, name_of
 from tools.matching.history import (
     Sought,
     find_blank_section,
     find_empty_list,
     find_rows,
+    holds_more_than_a_list,
     is_loading,
     is_one_each,
     live_rows,
+    openers_beside,
     seems_history,
     words_beside,
 )
@@ -39,13 +42,29 @@ class Listing:
 
 
 class HistoryList:
-    def __init__(self, stage: Stage, trail: CheckTrail, sought: Sought) -> None:
+    def __init__(
+        self, stage: Stage, trail: CheckTrail, sought: Sought, tried: Collection[tuple[str, int]]
+    ) -> None:
+        """`tried` is kept up to date with the openers that the walk presses."""
+        self._tried = tried
         self._stage = stage
         self._trail = trail
         self._sought = sought
         self._generalize = stage.job.generalize
 
     async def probe(self, heal: bool) -> Listing | None:
+        listing = await self._seen(heal)
+        if listing is None or listing.rows or messages.NOTHING_HERE.search(listing.place.text):
+            return listing
+        # A blank beside a new tab or fold may be a list that is drawn only on demand.
+        near = openers_beside(listing.place, self._stage.view, self._tried)
+        names = [self._generalize(name_of(node)) for node in near]
+        if self._stage.capturing:
+            self._trail.outline = list(dict.fromkeys([*self._trail.outline, *names]))
+        usual = {*self._trail.outline, *(each.name for each in self._trail.prints.values())}
+        return listing if usual.issuperset(names) else None
+
+    async def _seen(self, heal: bool) -> Listing | None:
         view = self._stage.view
         every = await self._find(self._trail.check.applied)
         matched = innermost([node for node in every if node.drawn])
@@ -203,8 +222,16 @@ class HistoryList:
         recorded = [key for key, each in self._trail.prints.items() if each == LIST_ITSELF]
         for selector in _shorter(self._trail.check.applied) or recorded:
             if found := await self._find(selector):
-                return found
+                return [box for box in found if self._can_prove_emptiness(box)]
         return []
+
+    def _can_prove_emptiness(self, box: Node) -> bool:
+        """The car's whole panel stays when its list goes. It serves only a site that has no better sign."""
+        if not holds_more_than_a_list(box):
+            return True
+        if self._stage.capturing:
+            return find_empty_list(self._stage.view, None, self._generalize) is None
+        return self._recorded is None or LIST_ITSELF in self._trail.prints.values()
 
     async def _find(self, selector: str) -> list[Node]:
         return await self._trail.find(selector, self._trail.check.frame)

@@ -82,7 +82,7 @@ class CouponWalk(Walk):
         return choice
 
     def take_note_of(self, choice: Choice) -> None:
-        self.rows = choice.rows
+        self.rows = self.obstacles.off_limits = choice.rows
         if self.job.mode is not Mode.RECOVER:
             self.trail.labels = self._labels_on(choice.rows)
 

@@ -25,7 +25,7 @@ class ReadingWalk(Walk):
         super().__init__(stage, script, heals=heals)
         self.sought = self._sought()
         self._car = SelectedCar(stage, self.trail)
-        self._list = HistoryList(stage, self.trail, self.sought)
+        self._list = HistoryList(stage, self.trail, self.sought, self.obstacles.tried)
 
     @property
     def check(self) -> Check:
