@@ -123,7 +123,7 @@ def _sheet_records(table: Table) -> Iterator[tuple[int, object]]:
         record = {}
         for name, cell in cells.items():
             try:
-                if name in COLUMNS.required or not is_nothing(cell):
+                if name in COLUMNS.required or not is_nothing(cell, may_be_zero=name == "quantity"):
                     record[name] = _READERS[name](cell)
             except BadCell as bad:
                 table.faults.append((number, Fault(bad.problem, bad.value, name)))

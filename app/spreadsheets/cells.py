@@ -14,12 +14,14 @@ _DAMAGED = re.compile(
     r"|(?P<error>#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|##+))"
 )
 _COUNT = re.compile(r"\+?(\d{1,5})(?:[.,]0{1,2})?(?:E\+00)?\s*(?:[매장개건]|ea|pcs)?", re.IGNORECASE)
-_NOTHING = frozenset(("-", "–", "—", "n/a", "na", "null", "none", "nan", "nat", "없음", "\\n"))
+_NOTHING = frozenset(("n/a", "na", "null", "none", "nan", "nat", "\\n"))
+_NOTHING_OR_ZERO = frozenset(("-", "–", "—", "없음"))  # Excel's accounting format writes 0 as a dash.
 
 
-def is_nothing(cell: object) -> bool:
+def is_nothing(cell: object, *, may_be_zero: bool) -> bool:
     """How people and database exports fill an optional cell that has no value."""
-    return isinstance(cell, str) and cell.strip().lower() in _NOTHING
+    said = cell.strip().lower() if isinstance(cell, str) else ""
+    return said in _NOTHING or (said in _NOTHING_OR_ZERO and not may_be_zero)
 
 
 def as_text(cell: object) -> str:

@@ -88,6 +88,7 @@ def test_ordinary_spellings_of_a_time_are_read(cell):
         ("quantity", 1.5, "whole number"),
         ("quantity", "1,000", "whole number"),
         ("quantity", 0, "whole number"),
+        ("quantity", " - ", "whole number"),
         ("plate", "미확인", "not a number plate"),
         ("coupon", "", "missing"),
     ],
