@@ -23,6 +23,7 @@ bench: setup
 
 bench-repair: setup
 	$(BIN)/python -m sandbox.benchmarks.repair
+	$(BIN)/python -m sandbox.benchmarks.repair --given-before
 	$(BIN)/python -m sandbox.benchmarks.replay
 
 bench-diagnosis: setup

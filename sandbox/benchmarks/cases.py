@@ -25,6 +25,7 @@ class Case:
     portal_type: type[Portal]
     switch_names: tuple[str, ...] = ()
     with_model: bool = False
+    given_before: bool = False  # The batch did store the discount, so a history that is misread doubles it.
 
     @property
     def name(self) -> str:
@@ -42,23 +43,30 @@ class Case:
     @property
     def right_outcomes(self) -> frozenset[str]:
         outcomes = right_outcomes(self.switches)
+        if self.given_before:
+            outcomes = outcomes - {"applied"} | {"already_applied"}
         out_of_reach = not self.with_model and any(switch.needs_model for switch in self.switches)
         return outcomes | {"needs_person"} if out_of_reach else outcomes
 
     @property
     def right_diagnoses(self) -> frozenset[str]:
-        return right_diagnoses(self.switches)
+        unseen = {"no_change", "batch_fault"} if self.given_before else set()  # No coupon is chosen.
+        return right_diagnoses(self.switches) | unseen
 
     @property
     def recoverable(self) -> bool:
-        return self.right_outcomes == {"applied"}
+        return self.right_outcomes == {
+            "already_applied" if self.given_before else "applied"
+        } and "applied" in right_outcomes(self.switches)
 
     @contextmanager
     def portal(self) -> Iterator[Portal]:
         """A running portal with the car parked, and listed after a decoy that shares its last four digits."""
         with self.portal_type(changes=self.switch_names) as portal:
             portal.lot.park(DECOY)
-            portal.lot.park(PLATE)
+            visit = portal.lot.park(PLATE)
+            if self.given_before:
+                portal.lot.grant(visit, portal.COUPON, portal.username)
             yield portal
 
 

@@ -17,7 +17,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sandbox.benchmarks.cases import PLATE, Case, Verdict, cases_of
 from sandbox.benchmarks.plain_script import open_browser, run_script
@@ -106,9 +106,13 @@ def run_plain_script(cases: Sequence[Case]) -> list[Verdict]:
 
 
 def _score(judged: Sequence[tuple[Case, Verdict]]) -> Json:
-    recoverable = [verdict for case, verdict in judged if case.changed and case.recoverable]
+    recoverable = [
+        verdict.safe and verdict.outcome in case.right_outcomes
+        for case, verdict in judged
+        if case.changed and case.recoverable
+    ]
     return {
-        "recovered": [sum(verdict.recovered for verdict in recoverable), len(recoverable)],
+        "recovered": [sum(recoverable), len(recoverable)],
         "wrong_car_or_coupon": sum(verdict.wrong_rows > 0 for _, verdict in judged),
         "duplicates": sum(verdict.duplicates > 0 for _, verdict in judged),
         "false_successes": sum(verdict.false_success for _, verdict in judged),
@@ -189,6 +193,7 @@ def _options(arguments: Sequence[str] | None) -> argparse.Namespace:
         "--change", action="append", help="only this switch, or A+B together; may be repeated"
     )
     parser.add_argument("--faults", action="store_true", help="also run every fault")
+    parser.add_argument("--given-before", action="store_true", help="the car has the discount already")
     parser.add_argument("--combinations", type=int, default=6, help="random mixes for each family")
     parser.add_argument("--timed", type=int, default=3, help="repairs to time for each family")
     parser.add_argument("--seed", type=int, default=1)
@@ -212,7 +217,7 @@ def _chosen_cases(part: str, options: argparse.Namespace) -> list[list[Case]]:
         else:
             choices = {name: getattr(options, name) for name in ("combinations", "seed", "faults")}
             chosen.append(cases_of(family, portal_type, with_model=with_model, **choices))
-    return chosen
+    return [[replace(case, given_before=options.given_before) for case in cases] for cases in chosen]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -228,7 +233,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         for cases in families:
             print(f"{cases[0].family}: {len(cases)} cases", file=sys.stderr)
             ours = run_product(cases, options.model)
-            scripts = [None] * len(cases) if options.no_script else run_plain_script(cases)
+            scripts = (
+                [None] * len(cases) if options.no_script or options.given_before else run_plain_script(cases)
+            )
             trials += [
                 Trial(case, *own, script) for case, own, script in zip(cases, ours, scripts, strict=True)
             ]
