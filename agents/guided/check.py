@@ -6,7 +6,7 @@ from agents.guided.pressing import Refused
 from agents.guided.task import StepReply, Task, stuck
 from domain.history import Row
 from tools.browser.screen import PATIENT
-from tools.browser.steps.history_list import HistoryList, Listing
+from tools.browser.steps.history_list import Listing
 from tools.browser.steps.reading import ReadingWalk
 from tools.browser.steps.selected_car import SelectedCar
 from tools.matching.cars import find_car_list, plate_holders, plates_shown
@@ -81,7 +81,7 @@ class CheckTask(Task[ReadingWalk]):
     async def _listing_at(self, place: Node) -> Listing:
         """The rows are those that code finds on the whole page. The pointer has to agree with them."""
         walk, view, label = self.walk, self.stage.view, self.walk.sought.label
-        listing = await HistoryList(self.stage, walk.trail, walk.sought).probe(True)
+        listing = await walk.history.probe(True)
         box = (
             place.closest("table", "ul", "ol") if place.tag in ("tbody", "tr", "td", "li") else None
         ) or place

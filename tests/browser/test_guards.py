@@ -155,9 +155,10 @@ async def test_a_cars_panel_whose_history_has_gone_does_not_prove_that_it_has_no
     assert (verdict.outcome, booth.given) == ("needs_person", ONE)
 
 
-async def test_another_coupons_button_is_not_tried_as_the_way_to_a_lost_one(booth, pool, serve):
+@pytest.mark.parametrize("name", ["할인 정보", "할인적용"])
+async def test_when_the_shared_button_goes_only_our_own_row_is_pressed(booth, pool, serve, name):
     steps = [
-        {"pick": "#coupons li", "showing": "{coupon}", "then": "span"},
+        {"pick": "#coupons li", "showing": "{coupon}"},
         {"click": "#go"},
         {"click": "#sure", "commits": True},
     ]
@@ -166,14 +167,17 @@ async def test_another_coupons_button_is_not_tried_as_the_way_to_a_lost_one(boot
     booth.edit(
         {
             "<!--work-->": go + '<button id="sure" hidden onclick="give(code)">확정</button>',
-            "<span>": """<span onclick="code = '${c.code}'">""",
+            "<li>": """<li onclick="code = '${c.code}'">""",
             """<button onclick="give('${c.code}')">적용</button>""": "<i></i>",
         }
     )
     job, _ = await walk(pool, document, TEST_CAR, Mode.CAPTURE)
-    booth.edit({go: "", "<i></i>": """<a href="#" onclick="fetch('/search?${c.code}')">할인적용</a>"""})
-    job, verdict = await serve(with_scripts(document, job.baseline, "lot", job.walked))
-    assert verdict.outcome == "needs_person" and "/search" not in booth.paths()
+    booth.given.clear()
+    link = """<a href="#" onclick="fetch('/search?code=${c.code}'); $('#sure').hidden = false">NAME</a>"""
+    booth.edit({go: "", "<i></i>": link.replace("NAME", name)})
+    await serve(with_scripts(document, job.baseline, "lot", job.walked))
+    assert all(fields["code"] == "k20" for path, fields in booth.requests if path == "/search")
+    assert booth.given == ONE or (name == "할인 정보" and not booth.given)
 
 
 async def test_a_field_for_a_one_time_code_is_not_taken_for_the_search(booth, serve):

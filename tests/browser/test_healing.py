@@ -35,6 +35,10 @@ CHANGES = {
         '<ul id="coupons"></ul>': """<div id="coupons"></div><button onclick="give($(':checked').value)">할인 적용</button>""",
         OFFERS: '`<label><input type="radio" name="c" value="${c.code}">${c.name}</label>`',
     },
+    "coupons as one table each": {
+        '<ul id="coupons"></ul>': '<div id="coupons"></div>',
+        OFFERS: """`<table class="item"><tr><td>${c.name}</td><td><button onclick="give('${c.code}')">적용</button></td></tr></table>`""",
+    },
     "coupons behind a tab": {
         '<h3>할인권</h3><ul id="coupons">': """<a role="tab">차량 정보</a> <a role="tab" onclick="$('#coupons').hidden = false">할인권</a><ul id="coupons" hidden>"""
     },

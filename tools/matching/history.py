@@ -34,7 +34,7 @@ _ON_HAND = messages.words(
     r"유료|무료|가능|보유|잔여|남은|선택|담[은긴]|즐겨|\b(available|left|selected|cart|basket)\b"
 )
 _BARE_NO_HISTORY = messages.words(
-    r"(아직 )?((적용|등록|사용|지급|발급)된? )?(내역|이력|기록)[이은]? (아직 )?없\w*\.?|no (history|activity)( yet)?\.?"
+    r"(아직 )?((적용|등록|사용|지급|발급|발행|부여|지원|감면)[된한]? )?(내역|이력|기록)[이은]? (아직 )?없\w*\.?|no (history|activity)( yet)?\.?"
 )
 _GIVER = messages.words(r"등록자|처리자|발급자|점포|매장|업체|입주사|계정|\b(store|shop|by|account|user)\b")
 _GIVEN = messages.words(rf"{COUPONS.pattern}|항목|권종")

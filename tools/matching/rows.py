@@ -69,9 +69,8 @@ def lists_of(rows: Iterable[Node]) -> list[list[Node]]:
     lists: dict[object, list[Node]] = defaultdict(list)
     for row in dict.fromkeys(rows):
         above = list(row.ancestors())[1:]
-        holder = next(
-            (n for n in above if n.tag in ("table", "ul", "ol", "select") or n.attr("id")), row.parent
-        )
+        boxes = (n for n in above if n.tag in ("table", "ul", "ol", "select") or n.attr("id"))
+        holder = next((box for box in boxes if not _is_a_row_itself(box)), row.parent)
         lists[holder, row.tag, len(above)].append(row)
     return list(lists.values())
 
@@ -167,6 +166,16 @@ def ids_in(row: Node) -> Iterator[tuple[str, str]]:
             elif name.startswith("on") or name == "href":
                 arguments = re.findall(r"""'([^']*)'|"([^"]*)"|(?<=[(,\s])(\d+)(?=[),\s])""", value)
                 yield from ((f"argument:{i}", "".join(each)) for i, each in enumerate(arguments))
+
+
+def _is_a_row_itself(box: Node) -> bool:
+    """Some grids draw each row as a table of its own."""
+    if box.tag != "table" or not box.classes or box.parent is None or box.end - box.index > _MAX_ROW_NODES:
+        return False
+    like = sum(
+        each.tag == "table" and each.classes[:1] == box.classes[:1] for each in box.parent.elements[:3]
+    )
+    return like > 1 and sum(node.tag == "tr" for node in box.subtree()) == 1
 
 
 def _in_menu(node: Node) -> bool:

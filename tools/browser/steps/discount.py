@@ -1,5 +1,7 @@
 """Chooses the coupon by its whole name, and presses on until the gate has seen the one write."""
 
+from itertools import takewhile
+
 from baselines.actions import Action
 from baselines.recorded import Script
 from domain.diagnosis import Difference, Kind
@@ -11,12 +13,12 @@ from tools.browser.screen import PATIENT, THOROUGH
 from tools.browser.stage import Stage
 from tools.browser.steps.added_presses import enabled_by_choice, press_on
 from tools.browser.steps.answer import answer_to, reports_success
-from tools.browser.steps.extra_inputs import acknowledge, fill_new_memo
+from tools.browser.steps.extra_inputs import acknowledge, fill_ahead, fill_new_memo
 from tools.browser.steps.offers import Choice, CouponWalk
 from tools.browser.steps.onward import Onward
 from tools.browser.trail import UNNAMED
 from tools.matching.cars import plate_holders
-from tools.matching.controls import is_unchanged
+from tools.matching.controls import fit, is_unchanged
 from tools.matching.dom import CHECKED, Node
 from tools.matching.layers import asks, closers, declining, open_layers, prompt_around
 from tools.matching.purpose import Purpose, chooses_coupon
@@ -35,6 +37,7 @@ class DiscountWalk(CouponWalk):
         super().__init__(stage, script)
         self._onward = Onward(stage)
         self._began = stage.now()
+        self._chosen: tuple[Action, Choice] | None = None
         self._committed = False
         self._answer: Answer | None = None
 
@@ -69,7 +72,9 @@ class DiscountWalk(CouponWalk):
         stage = self.stage
         self.require_usable(choice)
         self._require_same_car(choice)
-        if await fill_new_memo(self):
+        is_new_button = choice.target is not choice.offer.row and not (action.then or action.commits)
+        applies_now = is_new_button and not stage.capturing and fit(choice.target, Purpose.APPLY) == 1
+        if await fill_new_memo(self) | (applies_now and await fill_ahead(self)):
             choice = await self.find_choice(action)
         for row in choice.rows:
             stage.gate.coupon.note(ids_in(row), ours=row is choice.offer.row)
@@ -82,6 +87,34 @@ class DiscountWalk(CouponWalk):
         except Stale:
             stage.gate.coupon_chosen = False
             raise
+        self._chosen = action, choice
+
+    async def do_without(self, action: Action, purpose: Purpose) -> None:
+        if purpose is Purpose.APPLY and await self._choose_by_own_button():
+            self.trail.note_repair(f"{action} is no longer needed")
+        else:
+            await super().do_without(action, purpose)
+
+    async def _choose_by_own_button(self) -> bool:
+        """The button that all coupons shared has gone, and our row, which the click only marked, has its own."""
+        stage, onward = self.stage, self._onward
+        if (
+            not self._chosen
+            or stage.capturing
+            or stage.gate.marked
+            or onward.says_no
+            or onward.new_controls()
+        ):
+            return False
+        pick, choice = self._chosen
+        only_typed_since = all(
+            each.fill for each in takewhile(lambda a: not chooses_coupon(a), reversed(self.trail.actions))
+        )
+        if not only_typed_since or not (by_button := choice.by_own_button(stage.view)):
+            return False
+        self.trail.actions = [each for each in self.trail.actions if not chooses_coupon(each)]
+        await self.choose(pick, by_button)
+        return True
 
     def is_eligible(self, node: Node, purpose: Purpose) -> bool:
         """Every coupon's row can have a button that says apply. Ours has been pressed, and the rest never are."""

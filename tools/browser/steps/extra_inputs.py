@@ -29,6 +29,18 @@ async def fill_new_memo(walk: Walk) -> bool:
     return False
 
 
+async def fill_ahead(walk: Walk) -> bool:
+    """For a choice that has become a button which applies: after it, the memo and the quantity come too late."""
+    filled = False
+    for action, purpose in walk.left[1:]:
+        is_input = action.fill and purpose in (Purpose.MEMO, Purpose.QUANTITY)
+        if is_input and (field := await walk.probe(action, purpose, True)):
+            await walk.act(action, field, purpose)
+            walk.left.remove((action, purpose))
+            filled = True
+    return filled
+
+
 async def acknowledge(walk: Walk) -> None:
     """A box that says "I checked the plate" is true of us. One that agrees to anything is left."""
     stage = walk.stage

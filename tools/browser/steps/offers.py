@@ -1,6 +1,6 @@
 """The first half of the discount step: as far as seeing our coupon on offer. A rehearsal ends here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from baselines.actions import Action
 from baselines.recorded import Script
@@ -14,10 +14,11 @@ from tools.browser.walk import Walk
 from tools.job import Mode
 from tools.matching.controls import is_unchanged
 from tools.matching.coupons import Offer, exact_offers, fellow_rows, find_offers, name_on, offer_in
-from tools.matching.dom import Node
+from tools.matching.dom import Node, View
+from tools.matching.fingerprint import name_of
 from tools.matching.openers import ANY_TAB
-from tools.matching.purpose import Purpose, chooses_coupon
-from tools.matching.rows import innermost, way_into
+from tools.matching.purpose import SAYS, Purpose, chooses_coupon, says_only
+from tools.matching.rows import innermost, innermost_controls, is_harmless, way_into
 
 _MAX_LABELS = 60
 
@@ -27,6 +28,16 @@ class Choice:
     offer: Offer
     target: Node
     rows: list[Node]
+
+    def by_own_button(self, view: View) -> "Choice | None":
+        """For a choice that pressed the row itself: the same through the row's one button that says apply."""
+        row, holder = view.again(self.offer.row), view.again(self.offer.holder)
+        if not row or not holder or self.target is not self.offer.row:
+            return None
+        controls = filter(is_harmless, innermost_controls(row, holder))
+        own = [node for node in controls if says_only(name_of(node), SAYS[Purpose.APPLY])]
+        offer = replace(self.offer, row=row, holder=holder)
+        return Choice(offer, own[0], view.all_again(self.rows)) if len(own) == 1 else None
 
 
 class CouponWalk(Walk):

@@ -25,7 +25,7 @@ class ReadingWalk(Walk):
         super().__init__(stage, script, heals=heals)
         self.sought = self._sought()
         self._car = SelectedCar(stage, self.trail)
-        self._list = HistoryList(stage, self.trail, self.sought, self.obstacles.tried)
+        self.history = HistoryList(stage, self.trail, self.sought, self.obstacles.tried)
 
     @property
     def check(self) -> Check:
@@ -38,7 +38,7 @@ class ReadingWalk(Walk):
         if not named_before or await self._car.by_selector():
             await self._confirm_car()
         await self._outwait_timers()
-        if listing := await self.obstacles.seek(self._list.probe, hidden=self._list.hidden):
+        if listing := await self.obstacles.seek(self.history.probe, hidden=self.history.hidden):
             return await self.take(listing)
         soundness.require_calls_worked(self.stage, has_our_rows=False)
         soundness.require_no_error(self.stage, None)
@@ -60,9 +60,9 @@ class ReadingWalk(Walk):
             soundness.require_no_error(stage, listing)
         stage.history = listing.rows or ([listing.place] if listing.place.parent else [])
         if not listing.replayed:
-            await self._list.name(listing)
+            await self.history.name(listing)
         if stage.capturing or not listing.replayed:
-            await self._list.record(listing)
+            await self.history.record(listing)
         return rows
 
     async def name_car(self, car: Node) -> None:
@@ -73,7 +73,9 @@ class ReadingWalk(Walk):
         await self._car.refuse_another()
 
     async def is_next_in_sight(self) -> bool:
-        return await super().is_next_in_sight() if self.left[1:] else await self._list.probe(True) is not None
+        return (
+            await super().is_next_in_sight() if self.left[1:] else await self.history.probe(True) is not None
+        )
 
     async def _confirm_car(self) -> None:
         if car := await self.obstacles.seek(self._car.probe, hidden=self._car.hidden):
@@ -88,12 +90,12 @@ class ReadingWalk(Walk):
         stage, pending = self.stage, dict(self.stage.screen.timers)
         if not pending:
             return
-        early = await self._list.probe(False)
+        early = await self.history.probe(False)
         rows = early.rows if early and live_rows(early.rows, self.sought) else []
         patience = THOROUGH if rows or soundness.has_heard_recorded_calls(stage) else PATIENT
         if due := {key for key, delay in pending.items() if delay <= patience}:
             await stage.screen.look(patience)
-            late = await self._list.probe(False)
+            late = await self.history.probe(False)
             if rows and late and [row.key for row in late.rows] == [row.key for row in rows]:
                 stage.session.idle_timers |= due
 
