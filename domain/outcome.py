@@ -53,6 +53,7 @@ class Reason(StrEnum):
 
     CAR_NOT_FOUND = "car_not_found", Outcome.WAITING, Kind.BUSINESS_RULE
     CAR_BLOCKED = "car_blocked", Outcome.WAITING, Kind.TRANSIENT
+    SITE_BLOCKED = "site_blocked", Outcome.WAITING, Kind.TRANSIENT
     SITE_DOWN = "site_down", Outcome.WAITING, Kind.TRANSIENT
     SESSION_LOST = "session_lost", Outcome.WAITING, Kind.TRANSIENT
     HISTORY_UNREADABLE = "history_unreadable", Outcome.WAITING, Kind.TRANSIENT

@@ -8,8 +8,9 @@ from sqlalchemy import Connection, Row, bindparam, select, text
 
 from app.limits import Limits
 from app.store.pauses import refuse_if_paused
-from app.store.tables import daily_writes, intents
+from app.store.tables import daily_writes, intents, tickets
 from domain.errors import Stop
+from domain.intent import IntentState
 from domain.outcome import Reason
 from tools.job import Job
 
@@ -18,6 +19,17 @@ _BLOCKER = select(intents.c.ticket_id).where(
     text("state IN ('open', 'sent')"),  # Word for word the condition of the index.
     intents.c.ticket_id != bindparam("id"),
 )
+MAX_UNPROVEN_IN_A_ROW = 3
+# Looked up for each intent, so that a query starts from the few intents and never from a site's tickets.
+_PLACE, _REASON = (
+    select(column).where(tickets.c.ticket_id == intents.c.ticket_id).scalar_subquery()
+    for column in (tickets.c.vendor + "/" + tickets.c.site, tickets.c.reason_code)
+)
+_AT_SITE = select(intents.c.id).where(bindparam("place") == _PLACE)
+_UNPROVEN = _AT_SITE.where(text("state IN ('open', 'sent')"), _REASON.in_([Reason.UNPROVEN_WRITE]))
+_VERIFIED_SINCE = _AT_SITE.where(
+    intents.c.id > bindparam("since"), intents.c.state == IntentState.VERIFIED
+).limit(1)
 _WRITES = select(daily_writes.c.writes).filter_by(
     **{key: bindparam(key) for key in ("vendor", "site", "day")}
 )
@@ -47,6 +59,16 @@ def refuse_if_barred(connection: Connection, ticket: Row[Any], job: Job, limits:
     refuse_if_paused(connection, ticket.vendor, ticket.site, job.account.key)
     if blocker := connection.scalar(_BLOCKER, {"car": ticket.car, "id": ticket.ticket_id}):
         raise Stop(Reason.CAR_BLOCKED, f"The write of ticket {blocker} for this car is not proven yet.")
+    _refuse_if_blind(connection, f"{ticket.vendor}/{ticket.site}")
+
+
+def _refuse_if_blind(connection: Connection, place: str) -> None:
+    """A site that does not show our writes may not show the batch's either, and each ticket would get a second."""
+    last = sorted(connection.scalars(_UNPROVEN, {"place": place}))[-MAX_UNPROVEN_IN_A_ROW:]
+    if len(last) == MAX_UNPROVEN_IN_A_ROW and not connection.scalar(
+        _VERIFIED_SINCE, {"place": place, "since": last[0]}
+    ):
+        raise Stop(Reason.SITE_BLOCKED, f"The last {len(last)} writes to this site are not proven yet.")
 
 
 def refuse_if_too_many(job: Job, limits: Limits) -> None:

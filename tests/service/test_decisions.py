@@ -92,6 +92,21 @@ async def test_a_row_made_by_hand_is_not_claimed_by_the_cars_next_ticket(
     assert len(portal.lot.discounts) == 2
 
 
+async def test_three_unproven_writes_in_a_row_stop_their_site_alone(either_database, app, lots, portal):
+    lots.add_site("acme", "annex")
+    app.service.catalog.refresh()
+    early, proven, *lost, held = lots.tickets(6, "acme", "tower")
+    await unproven(app, portal, early)
+    assert (await app.attempt(proven)).outcome == "applied"
+    for each in lost:
+        await unproven(app, portal, each)
+    assert (await app.attempt(held)).reason_code == "site_blocked"
+    assert len(portal.lot.writes) == 5
+    assert (await app.attempt(lots.tickets(1, "acme", "annex")[0])).outcome == "applied"
+    await app.decide(lost[0], "give-up")
+    assert (await app.attempt(held)).outcome == "applied"
+
+
 async def test_nothing_is_sent_or_decided_after_a_ticket_is_given_up(app, portal, ticket):
     await unproven(app, portal, ticket)
     await app.decide(ticket, "give-up")
