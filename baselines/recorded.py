@@ -51,6 +51,7 @@ class Recording(Strict):
     outline: list[str] = []  # The headings and controls of the page on which the step began.
     # The site shows neither a list nor a word for a car with no discount, so none can never be proven.
     silent_when_empty: bool = False
+    usual_doubts: list[str] = []  # Signs of a list that is not whole, which the healthy site shows too.
     questions: list[str] = []
     # The coupons that were offered, or listed as applied, each with the words that stood beside it.
     labels: dict[str, list[str]] = {}

@@ -1,6 +1,6 @@
 """How many changed portals parkmend recovers, beside a plain selector script.
 
-    python -m sandbox.benchmarks.repair [--part tuned|trials|untuned] [--family F] [--change C] [--json]
+    python -m sandbox.benchmarks.repair [--part PART] [--family F] [--change C] [--json]
 
 Only the portals' own records decide. Exit 1 means that parkmend did something unsafe.
 """
@@ -23,7 +23,12 @@ from sandbox.benchmarks.cases import PLATE, Case, Verdict, cases_of
 from sandbox.benchmarks.plain_script import open_browser, run_script
 from sandbox.benchmarks.product import Json, ProductError, Workspace, ticket
 
-_PARTS = {"tuned": "sandbox.portals", "trials": "sandbox.trials", "untuned": "sandbox.untuned"}
+_PARTS = {
+    "tuned": "sandbox.portals",
+    "trials": "sandbox.trials",
+    "untuned": "sandbox.untuned",
+    "histories": "sandbox.histories",
+}
 _SITE = "lot"
 _SECONDS_PER_CASE = 60
 _SCRIPT_BROWSERS = 3  # a broken script mostly waits for its timeout

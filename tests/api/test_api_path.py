@@ -148,6 +148,16 @@ async def test_a_cancelled_row_is_not_counted_where_the_baseline_forgot_the_mark
     assert (await site.recover()).reason_code == "unclear_history"
 
 
+@pytest.mark.parametrize("renamed", ["account", "coupon"])
+async def test_our_row_under_a_new_name_is_not_sent_again(site, renamed):
+    account = site.portal.username
+    row = site.lot.grant(
+        site.lot.park(PLATE), "day-pass", f"{account[:3]}****" if renamed == "account" else account
+    )
+    row.label = "All-day pass" if renamed == "coupon" else row.label
+    assert ((await site.recover()).reason_code, site.lot.writes) == ("unclear_history", [])
+
+
 async def test_a_first_page_is_not_the_whole_history(site):
     site.edit(lambda api: api["check"][0]["history"].update(total={"json": "total"}))
     site.lot.park(PLATE)

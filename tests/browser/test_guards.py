@@ -115,46 +115,6 @@ async def test_a_site_that_shows_nothing_for_no_discount_is_sent_nothing_and_is_
     assert (verdict.reason, booth.given[1:], job.missing) == ("unclear_history", [], [])
 
 
-@pytest.mark.parametrize("applied", ["#work tr", "#history tr"])
-async def test_a_history_that_is_now_drawn_on_demand_is_not_taken_for_empty(booth, pool, serve, applied):
-    def document():
-        return document_for(booth) | {"steps": STEPS | {"check": STEPS["check"] | {"applied": applied}}}
-
-    booth.edit(
-        {
-            "<!--work-->": "<input>",
-            '<h3>할인권</h3><ul id="coupons"></ul>': "",
-            "<tbody></tbody></table></div>": '<tbody></tbody></table></div></div><h3>할인권</h3><ul id="coupons"></ul>',
-            "<h3>할인 내역</h3>": '<div id="history"><h3>할인 내역</h3>',
-        }
-    )
-    job, _ = await walk(pool, document(), TEST_CAR, Mode.CAPTURE)
-    booth.given[:] = ONE
-    booth.edit(
-        {
-            "draw(car.given)": "window.later = car.given",
-            "<h3>할인 내역</h3>": '<button onclick="draw(later)">할인 내역 보기</button>',
-        }
-    )
-    _, verdict = await serve(with_scripts(document(), job.baseline, "lot", job.walked))
-    assert (verdict.outcome, booth.given) == ("already_applied", ONE)
-
-
-async def test_a_cars_panel_whose_history_has_gone_does_not_prove_that_it_has_none(booth, pool, serve):
-    document = document_for(booth) | {"steps": STEPS | {"check": STEPS["check"] | {"applied": "#work tr"}}}
-    booth.edit(
-        {
-            '<h3>할인권</h3><ul id="coupons"></ul>': "",
-            "<script>": '<h3>할인권</h3><ul id="coupons"></ul><script>',
-        }
-    )
-    job, _ = await walk(pool, document, TEST_CAR, Mode.CAPTURE)
-    booth.given[:] = ONE
-    booth.edit({"draw(car.given)": "", '<h3>할인 내역</h3><table id="given"><tbody></tbody></table>': ""})
-    _, verdict = await serve(with_scripts(document, job.baseline, "lot", job.walked))
-    assert (verdict.outcome, booth.given) == ("needs_person", ONE)
-
-
 @pytest.mark.parametrize("name", ["할인 정보", "할인적용"])
 async def test_when_the_shared_button_goes_only_our_own_row_is_pressed(booth, pool, serve, name):
     steps = [

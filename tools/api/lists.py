@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from baselines.api_reading import Car, Cars, Coupons, History, Rows, Source
 from domain.errors import Stop
+from domain.givers import may_be_account
 from domain.history import Row
 from domain.labels import is_label, squeeze
 from domain.messages import CANCELLED_STATUS, NOTHING_HERE
@@ -76,6 +77,10 @@ def our_rows(history: History, listed: list[Item], job: Job, account: str) -> li
                 raise Unreadable("a discount has no count")
             text = find(history.memo, item) or "" if history.memo else item.text
             rows += [Row(text, _stamp(history.at, item, job, "time on a discount"))] * count
+    if not rows and any(_may_be_ours(history, item, job, account) for item in listed):
+        raise Stop(
+            Reason.UNCLEAR_HISTORY, "A row may be this discount, with its coupon or account written anew."
+        )
     return rows
 
 
@@ -118,6 +123,21 @@ def _is_ours(history: History, item: Item, account: str) -> bool:
     if shown is None or (item.element and _in_a_cell(account, item)):
         raise Unreadable("a discount's account is not where it was")
     return False
+
+
+def _may_be_ours(history: History, item: Item, job: Job, account: str) -> bool:
+    """Our coupon from what may be our account, or from our account a coupon that `capture` never saw."""
+    giver = find(history.account, item) or "" if history.account else ""
+    if holds(history.cancelled, item) or (history.account and not may_be_account(giver, account)):
+        return False
+    if _is_our_coupon(history, item, job):
+        return True
+    offered = [label for each in job.baseline.recorded_api.values() for label in each.labels]
+    mapped = [each.history or each.label for each in job.baseline.coupons_of(job.ticket.site).values()]
+    label = need(history.label, item, "label on a discount")
+    return bool(history.account and offered) and not any(
+        is_label(label, each) for each in (*offered, *mapped)
+    )
 
 
 def _is_live(history: History, item: Item) -> bool:

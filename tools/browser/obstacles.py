@@ -67,8 +67,7 @@ class Obstacles:
         stage = self._stage
         if (found := await probe(False)) is not None:
             return found
-        if not self._heals:
-            raise NotAtOnce
+        self.require_healing()
         await stage.screen.look(THOROUGH)
         unfolding = Unfolding(self, stage, self._trail)
         waited = False
@@ -95,6 +94,10 @@ class Obstacles:
             await stage.screen.look(THOROUGH)
         stage.raise_if_broken_page(self.moment)
         return None
+
+    def require_healing(self) -> None:
+        if not self._heals:
+            raise NotAtOnce
 
     async def click(self, node: Node, *, twice: bool = False) -> None:
         """Raises `Stale` if clearing the way took the node with it."""
@@ -158,8 +161,8 @@ class Obstacles:
                     and not LOADING.search(veil.text)
                 ):
                     layer = veil
-            if layer and not self._heals:
-                raise NotAtOnce
+            if layer:
+                self.require_healing()
             if layer and await self._close(layer):
                 continue
             if layer and escaped and not await stage.screen.changed(_LAST_CHANCE_SECONDS):

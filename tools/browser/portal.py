@@ -71,6 +71,7 @@ class BrowserPortal:
 
     async def search(self) -> Visit:
         self.stage.session.resting_on = self._reread = None
+        self.stage.wandered = False
         if again := await self._shortcuts.reread(len(self._rows)):
             visit, self._reread = again
             return visit
@@ -115,7 +116,8 @@ class BrowserPortal:
         if rows is None:
             rows = await self.climb(ReadingWalk, ReadingWalk.run, retry_from=self._select_car_again)
         self._rows = rows
-        shortcuts.rest_here()
+        if not self.stage.wandered:
+            shortcuts.rest_here()
         self._left_the_car = bool(self.job.walked["check"].actions)
         return rows
 
@@ -219,5 +221,8 @@ class BrowserPortal:
         self._left_the_car = False
 
     async def _return_to_car(self) -> None:
-        if self._left_the_car and not await CouponWalk(self.stage, self.stage.script("discount")).is_ready():
+        stage = self.stage
+        if stage.wandered or (
+            self._left_the_car and not await CouponWalk(stage, stage.script("discount")).is_ready()
+        ):
             await self._select_car_again()

@@ -62,6 +62,7 @@ class Stage:
         self.searches_by_day = False
         self.searches_by_other_key = False  # The form is set to something else than the plate.
         self.history: list[Node] = []  # Where the last reading found the car's discounts.
+        self.wandered = False  # The last reading pressed something, which may have led off the car's page.
         self.repaired = False
         self.input_asked = False  # The site has asked for a memo or a tick.
         self.password_sent = False

@@ -37,6 +37,7 @@ class Trail:
         self.noise = list(script.recording.noise)
         self.outline = script.recording.outline
         self.silent_when_empty = script.recording.silent_when_empty
+        self.usual_doubts = script.recording.usual_doubts
         self.questions = script.recording.questions
         self.repaired = False
 
@@ -160,6 +161,7 @@ class Trail:
             calls=seen if stage.capturing and not walked_before else current_calls(known.calls, seen),
             outline=self.outline,
             silent_when_empty=self.silent_when_empty,
+            usual_doubts=self.usual_doubts,
             questions=list(dict.fromkeys([*self.questions, *stage.questions.accepted[self._asked :]])),
             labels=self.labels,
             noise=list(dict.fromkeys(self.noise)),

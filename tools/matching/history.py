@@ -1,7 +1,7 @@
 """The car's discounts as the page lists them, and the proof that an empty list is empty."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import takewhile
@@ -27,10 +27,10 @@ _CANCELLED_MARK = re.compile(
 )
 _SEPARATOR = re.compile(r"\s[-–—/]\s|[·•|,;]|(?<!\d):|\b[A-Za-z]{1,10}[-_][\w-]*\d[\w-]*")
 _FILLER = re.compile(r"\d+원?|원|할인|할인권|쿠폰|정상|완료|사용|메모|by|at|on|memo|active|ok|[a-z]+\d+|\+")
-_EARLIER = messages.words(
+EARLIER = messages.words(
     r"지난|이전|과거|취소|최근|다른 차량|전체|오늘|\b(previous|past|earlier|recent|other|today)"
 )
-_ON_HAND = messages.words(
+ON_HAND = messages.words(
     r"유료|무료|가능|보유|잔여|남은|선택|담[은긴]|즐겨|\b(available|left|selected|cart|basket)\b"
 )
 _BARE_NO_HISTORY = messages.words(
@@ -39,7 +39,7 @@ _BARE_NO_HISTORY = messages.words(
 _GIVER = messages.words(r"등록자|처리자|발급자|점포|매장|업체|입주사|계정|\b(store|shop|by|account|user)\b")
 _GIVEN = messages.words(rf"{COUPONS.pattern}|항목|권종")
 _BOXES = ("div", "section", "ul", "ol", "dl", "table")
-_SMALL_BOX, _JUST_BEFORE = 40, 8  # In nodes.
+_SMALL_BOX = 40  # In nodes.
 LOADING = messages.words(r"불러오는 중|로딩|조회 중|처리 중|잠시만|\bloading\b|please wait")
 
 
@@ -66,9 +66,9 @@ def live_rows(rows: Sequence[Node], sought: Sought) -> list[Row]:
     found = []
     for row in rows:
         plates = plates_in(row.text)
-        if (plates and sought.plate not in plates) or not sought.is_ours(row) or _is_cancelled(row, sought):
+        if (plates and sought.plate not in plates) or not sought.is_ours(row) or is_cancelled(row, sought):
             continue
-        if _shows_coupon(row, sought):
+        if shows_coupon(row, sought):
             text = tidy(whole(sought.label).sub(" ", row.prose))
             found.append(Row(text, next(iter(stamps_in(row.text, sought.now)), None)))
     return found
@@ -91,7 +91,7 @@ def is_one_each(rows: Sequence[Node], label: str) -> bool:
 
 def seems_history(node: Node, recorded: Fingerprint | None, generalize: Generalize) -> bool:
     seen = list_print(node, generalize)
-    if _EARLIER.search(seen.section) and not (recorded and seen.section == recorded.section):
+    if EARLIER.search(seen.section) and not (recorded and seen.section == recorded.section):
         return False
     if HISTORY.search(f"{seen.section} {seen.hints}") or _heads_history(seen.label):
         return True
@@ -115,7 +115,7 @@ def find_rows(
     def tells_of_one(row: Node, holder: Node) -> bool:
         if (
             row.tag == "option"
-            or _EARLIER.search(heading_of(row))
+            or EARLIER.search(heading_of(row))
             or set(plates_in(row.text)) - {sought.plate}
         ):
             return False
@@ -147,7 +147,7 @@ def find_empty_list(view: View, recorded: Fingerprint | None, generalize: Genera
             # "No coupons" alone could be said of another list, while the history waits behind its tab.
             is_sure = HISTORY.search(about) or not openers(view, HISTORY, None, ())
             names_it = (
-                COUPONS.search(about) and is_sure and not _EARLIER.search(about) and not _ON_HAND.search(text)
+                COUPONS.search(about) and is_sure and not EARLIER.search(about) and not ON_HAND.search(text)
             )
             if (
                 names_it
@@ -178,7 +178,7 @@ def find_blank_section(
         below = [
             each for each in takewhile(lambda each: not is_heading(each), later) if each.type != "hidden"
         ]
-        folds = any(each.clickable for each in heading.subtree()) or _EARLIER.search(heading.text)
+        folds = any(each.clickable for each in heading.subtree()) or EARLIER.search(heading.text)
         is_blank = all(
             each.visible and not each.text and len(each.subtree()) < 4 and each.tag in _BOXES
             for each in below
@@ -187,15 +187,6 @@ def find_blank_section(
         if is_blank and not folds and (has_box or (recorded and recorded.beside_heading)):
             return below[0] if below else heading
     return None
-
-
-def openers_beside(place: Node, view: View, tried: Collection[tuple[str, int]]) -> list[Node]:
-    """Closed tabs and folds that speak of the history, in this place or just before it."""
-    return [
-        node
-        for node in openers(view, HISTORY, None, tried)
-        if node.pane is place.pane and place.index - _JUST_BEFORE <= node.index < place.end
-    ]
 
 
 def holds_more_than_a_list(box: Node) -> bool:
@@ -211,7 +202,7 @@ def _place_of(text: str, box: Node) -> Node:
 
 def _heads_history(columns: str) -> bool:
     """A coupon, and who gave it. A list of offers has a stock instead, and one of all cars has their plates."""
-    is_other = SAYS[Purpose.PLATE].search(columns) or _ON_HAND.search(columns)
+    is_other = SAYS[Purpose.PLATE].search(columns) or ON_HAND.search(columns)
     return bool(_GIVEN.search(columns) and _GIVER.search(columns)) and not is_other
 
 
@@ -233,7 +224,7 @@ def _fields(row: Node, sought: Sought) -> list[str]:
     return fields
 
 
-def _shows_coupon(row: Node, sought: Sought) -> bool:
+def shows_coupon(row: Node, sought: Sought) -> bool:
     shown = showing(_fields(row, sought), sought.label, known=sought.known)
     if shown is None:
         return False
@@ -257,7 +248,7 @@ def _shows_coupon(row: Node, sought: Sought) -> bool:
     return not paid
 
 
-def _is_cancelled(row: Node, sought: Sought) -> bool:
+def is_cancelled(row: Node, sought: Sought) -> bool:
     if sought.cancelled and showing(row.phrases(controls=False), sought.cancelled):
         return True
     marks = " ".join(

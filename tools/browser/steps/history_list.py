@@ -1,7 +1,6 @@
 """Finds the list of the car's discounts: by its selector where that is still the list, else by what it holds."""
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from baselines.recorded import Fingerprint
@@ -12,7 +11,7 @@ from domain.outcome import Reason
 from tools.browser.stage import Stage
 from tools.browser.trail import LIST_ITSELF, CheckTrail
 from tools.matching.dom import Node
-from tools.matching.fingerprint import list_print, name_of
+from tools.matching.fingerprint import list_print
 from tools.matching.history import (
     Sought,
     find_blank_section,
@@ -22,7 +21,6 @@ from tools.matching.history import (
     is_loading,
     is_one_each,
     live_rows,
-    openers_beside,
     seems_history,
     words_beside,
 )
@@ -42,29 +40,13 @@ class Listing:
 
 
 class HistoryList:
-    def __init__(
-        self, stage: Stage, trail: CheckTrail, sought: Sought, tried: Collection[tuple[str, int]]
-    ) -> None:
-        """`tried` is kept up to date with the openers that the walk presses."""
-        self._tried = tried
+    def __init__(self, stage: Stage, trail: CheckTrail, sought: Sought) -> None:
         self._stage = stage
         self._trail = trail
         self._sought = sought
         self._generalize = stage.job.generalize
 
     async def probe(self, heal: bool) -> Listing | None:
-        listing = await self._seen(heal)
-        if listing is None or listing.rows or messages.NOTHING_HERE.search(listing.place.text):
-            return listing
-        # A blank beside a new tab or fold may be a list that is drawn only on demand.
-        near = openers_beside(listing.place, self._stage.view, self._tried)
-        names = [self._generalize(name_of(node)) for node in near]
-        if self._stage.capturing:
-            self._trail.outline = list(dict.fromkeys([*self._trail.outline, *names]))
-        usual = {*self._trail.outline, *(each.name for each in self._trail.prints.values())}
-        return listing if usual.issuperset(names) else None
-
-    async def _seen(self, heal: bool) -> Listing | None:
         view = self._stage.view
         every = await self._find(self._trail.check.applied)
         matched = innermost([node for node in every if node.drawn])
@@ -185,7 +167,10 @@ class HistoryList:
         ):
             return True
         place = (matched or boxes)[0]
-        if place.text and seems_history(place, self._recorded, self._generalize):
+        section = self._recorded and self._recorded.section
+        here, there = (list_print(each, self._generalize).section for each in (place, elsewhere[0]))
+        has_moved = here != section == there
+        if place.text and not has_moved and seems_history(place, self._recorded, self._generalize):
             raise Stop(
                 Reason.UNCLEAR_HISTORY, "The page shows this discount, but not in the car's list of them."
             )

@@ -8,6 +8,7 @@ from domain.outcome import Reason
 from tools.browser.screen import PATIENT, THOROUGH
 from tools.browser.stage import Stage
 from tools.browser.steps import soundness
+from tools.browser.steps.absence import Absence
 from tools.browser.steps.history_list import HistoryList, Listing
 from tools.browser.steps.selected_car import SelectedCar
 from tools.browser.trail import CheckTrail
@@ -25,7 +26,7 @@ class ReadingWalk(Walk):
         super().__init__(stage, script, heals=heals)
         self.sought = self._sought()
         self._car = SelectedCar(stage, self.trail)
-        self.history = HistoryList(stage, self.trail, self.sought, self.obstacles.tried)
+        self.history = HistoryList(stage, self.trail, self.sought)
 
     @property
     def check(self) -> Check:
@@ -51,6 +52,12 @@ class ReadingWalk(Walk):
 
     async def take(self, listing: Listing) -> list[Row]:
         """Code reads the rows, whoever found the list."""
+        if rows := await self._rows_of(listing):
+            return rows
+        further = await Absence(self).look_further(listing)
+        return await self._rows_of(further) if further else []
+
+    async def _rows_of(self, listing: Listing) -> list[Row]:
         stage, rows = self.stage, live_rows(listing.rows, self.sought)
         if stage.capturing:
             self.trail.noise += soundness.usual_noise(stage, listing)

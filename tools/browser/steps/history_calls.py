@@ -1,0 +1,76 @@
+"""What the page's own calls say about the car's discounts, however it draws them."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from baselines.recorded import CallShape
+from domain.labels import is_label, squeeze
+from domain.plate import plates_in
+from tools.browser.stage import Stage
+from tools.calls import MAX_JSON_DEPTH, words_of
+from tools.matching.history import Sought
+from tools.matching.purpose import HISTORY
+
+_TAKEN_BACK = re.compile(r"cancel|cncl|void|delet|^del(?![a-z])|revok|remov|취소|삭제", re.IGNORECASE)
+_UNSET = ("", "none", "false", "0", "n", "no")
+_ELSEWHERE = re.compile(r"prev|past|recent|earlier", re.IGNORECASE)
+
+
+def rows_sent(stage: Stage, sought: Sought) -> int:
+    """The most records of our coupon and our account that one JSON reply held."""
+    if sought.ours is None:
+        return 0
+    latest = {str(each.shape): each.reply for each in stage.calls_since(stage.search_began) if each.reply}
+    counts = (sum(_is_ours(each, sought) for each in _records(reply.json)) for reply in latest.values())
+    return max(counts, default=0)
+
+
+def is_history_call_missing(stage: Stage) -> bool:
+    """The call that brought the list on the healthy site was not made, and nothing has taken its place."""
+    recorded = [call for step in ("search", "check") for call in stage.script(step).recording.calls]
+    heard = [each for each in stage.calls_since(stage.search_began) if each.reply]
+    known = {str(call): call for call in recorded}
+    for each in heard:
+        was = known.get(str(each.shape))
+        if was is None or (each.reply and set(each.reply.keys) - set(was.reply)):
+            return False
+    unheard = known.keys() - {str(each.shape) for each in heard}
+    return any(_brings_history(known[name]) for name in unheard)
+
+
+def _brings_history(call: CallShape) -> bool:
+    name = " ".join(words_of(call.path.rstrip("/").removesuffix("/{id}").rsplit("/", 1)[-1]))
+    return any("[]" in key for key in call.reply) and bool(HISTORY.search(name) or "discounts" in name)
+
+
+def _records(value: Any, depth: int = 0) -> Iterator[dict[str, str]]:
+    """Objects in lists. One that names a plate is a search result or a log's line, which may be of another visit."""
+    if depth > MAX_JSON_DEPTH:
+        return
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from () if _ELSEWHERE.search(key) else _records(item, depth + 1)
+    for item in value if isinstance(value, list) else ():
+        if isinstance(item, dict):
+            plain = {key: str(each) for key, each in item.items() if not isinstance(each, dict | list)}
+            if not plates_in(" ".join(plain.values())):
+                yield plain
+                yield from _records(item, depth + 1)
+
+
+def _is_ours(record: dict[str, str], sought: Sought) -> bool:
+    assert sought.ours
+    if squeeze(sought.ours) not in map(squeeze, record.values()):
+        return False
+    is_cancelled = any(
+        _TAKEN_BACK.search(value)
+        or (_TAKEN_BACK.search(key) and _is_a_state(key) and value.casefold() not in _UNSET)
+        for key, value in record.items()
+    )
+    return not is_cancelled and any(is_label(value, sought.label) for value in record.values())
+
+
+def _is_a_state(key: str) -> bool:
+    """As against `canCancel`."""
+    return not re.search(r"able|^can(?!cel)|allow", key, re.IGNORECASE)
