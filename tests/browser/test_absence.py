@@ -23,6 +23,10 @@ HIDDEN = {
         DRAW: '$("#car").parentNode.after(Object.assign(document.createElement("p"), {innerText: "우리 매장: 종일권"}))'
     },
     "a filter": {DRAW: "", HEADING: HEADING + "<select><option>유료<option>전체</select>"},
+    "a filter with no choice of all": {
+        DRAW: "",
+        HEADING: HEADING + "<select><option>정산 완료<option>미정산</select>",
+    },
     "a count": {DRAW: "", HEADING: "<h3>할인 내역 (1)</h3>"},
     "a note": {DRAW: "", LIST: LIST + "<p>당일 등록분은 익일 반영됩니다.</p>"},
 }
@@ -74,6 +78,12 @@ async def test_what_hides_nothing_does_not_hold_a_ticket_up(booth, serve, change
     booth.edit(HARMLESS[change])
     _, verdict = await serve()
     assert (verdict.outcome, booth.given) == ("applied", ONE)
+
+
+async def test_a_list_of_payments_that_took_the_selector_does_not_prove_that_there_is_none(booth, serve):
+    booth.edit({DRAW: "", HEADING: "<h3>결제 내역</h3>"})
+    _, verdict = await serve()
+    assert (verdict.outcome, booth.given) == ("needs_person", [])
 
 
 async def test_a_sign_that_the_healthy_site_shows_too_says_nothing(booth, pool, serve):

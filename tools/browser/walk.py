@@ -144,7 +144,11 @@ class Walk:
         pool = [node for node in (*candidates(self.stage.view, wanted), *matched) if node.visible]
         if form and any(form_of(node) is form for node in pool):
             pool = [node for node in pool if form_of(node) in (form, None)]
-        best = winner([node for node in pool if self.is_eligible(node, purpose)], wanted, matched)
+        pool = [node for node in pool if self.is_eligible(node, purpose)]
+        if purpose is Purpose.OTHER and wanted.print and wanted.print.name:
+            # A tab or a link is known by its words. Its place may have gone to a new neighbour.
+            pool = [node for node in pool if is_unchanged(node, wanted)] or pool
+        best = winner(pool, wanted, matched)
         # The control itself, out of sight, beats a look-alike in sight.
         return (
             None

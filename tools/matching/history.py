@@ -36,6 +36,7 @@ ON_HAND = messages.words(
 _BARE_NO_HISTORY = messages.words(
     r"(아직 )?((적용|등록|사용|지급|발급|발행|부여|지원|감면)[된한]? )?(내역|이력|기록)[이은]? (아직 )?없\w*\.?|no (history|activity)( yet)?\.?"
 )
+_OTHER_RECORDS = messages.words(r"(결제|입출차|출입|단속|충전|구매) (내역|이력|기록)|\bpayments?\b")
 _GIVER = messages.words(r"등록자|처리자|발급자|점포|매장|업체|입주사|계정|\b(store|shop|by|account|user)\b")
 _GIVEN = messages.words(rf"{COUPONS.pattern}|항목|권종")
 _BOXES = ("div", "section", "ul", "ol", "dl", "table")
@@ -89,9 +90,14 @@ def is_one_each(rows: Sequence[Node], label: str) -> bool:
     return all(len(whole(label).findall(row.prose)) < 2 or row.tag in ("tr", "li") for row in rows)
 
 
+def is_of_something_else(heading: str) -> bool:
+    return bool(_OTHER_RECORDS.search(heading)) and not COUPONS.search(heading)
+
+
 def seems_history(node: Node, recorded: Fingerprint | None, generalize: Generalize) -> bool:
     seen = list_print(node, generalize)
-    if EARLIER.search(seen.section) and not (recorded and seen.section == recorded.section):
+    is_as_recorded = recorded is not None and seen.section == recorded.section
+    if (EARLIER.search(seen.section) or is_of_something_else(seen.section)) and not is_as_recorded:
         return False
     if HISTORY.search(f"{seen.section} {seen.hints}") or _heads_history(seen.label):
         return True

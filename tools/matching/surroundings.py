@@ -2,30 +2,32 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
 from itertools import takewhile
 
 from domain import messages
+from domain.labels import whole
 from domain.plate import plates_in
 from domain.stamps import stamps_in
 from tools.matching.dom import CHECKED, Node
 from tools.matching.fingerprint import is_heading, label_of, name_of
-from tools.matching.history import holds_more_than_a_list
+from tools.matching.history import Sought, holds_more_than_a_list
 from tools.matching.openers import is_open
 from tools.matching.purpose import CLOSE, COUPON_GROUP, HARMFUL, HISTORY, NEXT_PAGE
 from tools.matching.rows import innermost
 
 _SHOWS_MORE = messages.words(
-    rf"{HISTORY.pattern}|{NEXT_PAGE.pattern}|{COUPON_GROUP.pattern}|조회|불러|새로 고침|갱신|보기|자세히|펼치|적용분"
-    r"|[↻⟳▸▶►⌄]|^\+?\d+$|^(전체|all)$|\b(load|reload|refresh|show|view|expand|more)\b"
+    rf"{HISTORY.pattern}|{NEXT_PAGE.pattern}|{COUPON_GROUP.pattern}|조회|불러|새로 고침|갱신|보기|자세히|펼치|적용분|포함"
+    r"|[↻⟳▸▶►⌄]|^\+?\d+$|^(전체|all)$|\b(load|reload|refresh|show|view|expand|more|include)\b"
 )
 _EVERYTHING = messages.words(r"전체|모두|\ball\b")
 _NARROWS = messages.words(r"만 (보기|표시)|숨기|제외|\b(only|hide|exclude)\b")
+_ORDER = messages.words(r"순$|정렬|\b(sort|newest|oldest|latest|recent)\b|^\W*(\d|$)")
 _CANCELLED_ONES = messages.words(r"취소|cancel|void")
 _COUNT = re.compile(r"(\d+)\s?(?:건|records?|items?|entries)|^\D*[(\[](\d+)[)\]]\D*$|^\d+\s?/\s?(\d+)$")
 _NOT_SHOWN_HERE = messages.words(
-    r"권한|앱에서|익일|다음 날|내일|종료되|중단|이[전동](되|했|하였)|옮[겨겼]|(?<!여기)(?<!이곳)에(서|서만)? (확인|조회|표시)"
-    r"|\b(permission|not authori[sz]ed|in the app|tomorrow|no longer|moved)\b"
+    r"권한|앱에서|익일|다음 날|내일|종료되|중단|이[전동](되|했|하였)|옮[겨겼]|(?<!여기)(?<!이곳)에(서|서만)? (확인|조회|표시|반영)"
+    r"|(제공|표시|조회|반영|포함)[하되]지 않|만 (표시|조회)"
+    r"|\b(permission|not authori[sz]ed|in the app|tomorrow|no longer|moved|not (shown|listed|included))\b"
 )
 _OF_HISTORY = messages.words(r"내역|이력|(적용|등록)된 할인|\bhistory\b|applied discounts")
 _HEADING_REACH, _BEFORE, _AFTER = 40, 8, 16  # In nodes.
@@ -42,6 +44,8 @@ class Surroundings:
         is_its_own = heading and (HISTORY.search(heading.text) or box.index - heading.index <= _BEFORE)
         start = heading.index if heading and is_its_own else max(box.index - _BEFORE, 0)
         after = takewhile(lambda each: not is_heading(each) and each.tag != "form", nodes[box.end :][:_AFTER])
+        titles = (each for each in nodes[start : box.end] if each.visible and is_heading(each))
+        self._title = next((each for each in titles if HISTORY.search(each.text)), None)
         listed = {row for row in rows if row.prose}
         self._nodes = [
             node
@@ -59,13 +63,19 @@ class Surroundings:
         others = {node for node in numbers if is_keypad or node.index < self.box.index}
         return [node for node in innermost(controls) if node not in others and _may_show_more(node)]
 
-    def filter(self, now: datetime) -> Node | None:
+    def filter(self, sought: Sought) -> Node | None:
         """One that is set to leave something out."""
-        days = [(node, stamps_in(node.data, now)) for node in self._nodes if node.tag == "input"]
+        days = [(node, stamps_in(node.data, sought.now)) for node in self._nodes if node.tag == "input"]
         ends = [(node, stamps[-1]) for node, stamps in days if stamps and "readonly" not in node.attrs]
-        if ends and max(stamp.start.date() for _, stamp in ends) < now.date() and not ends[-1][1].clock:
+        if (
+            ends
+            and max(stamp.start.date() for _, stamp in ends) < sought.now.date()
+            and not ends[-1][1].clock
+        ):
             return ends[-1][0]
-        return next(filter(_leaves_out, self._nodes), None)
+        return next(
+            (node for node in self._nodes if _hides_some(node) or self._selects_some(node, sought)), None
+        )
 
     def count(self) -> int:
         """The most rows, or pages, that it says there are."""
@@ -78,20 +88,32 @@ class Surroundings:
         near += [row.text for row in rows if len(rows) <= 2 and messages.NOTHING_HERE.search(row.text)]
         return next(filter(_NOT_SHOWN_HERE.search, (*near, *filter(_OF_HISTORY.search, lines))), None)
 
+    def _selects_some(self, node: Node, sought: Sought) -> bool:
+        """A drop-down under the list's own heading is a filter. Elsewhere, only one that offers "all" is."""
+        if node.tag != "select" or _EVERYTHING.match(node.caption) or _ORDER.search(node.caption):
+            return False
+        options = [each.text for each in node.subtree() if each.tag == "option"]
+        offers_coupon = any(map(whole(sought.label).search, options))
+        is_above = (
+            self._title is not None and self._title.index < node.index < self.box.end and not offers_coupon
+        )
+        return is_above or any(map(_EVERYTHING.match, options))
+
 
 def _may_show_more(control: Node) -> bool:
     name = name_of(control)
     is_current = is_open(control) or "true" in (control.attr("aria-selected"), control.attr("aria-pressed"))
     is_idle = is_current or any(each.disabled for each in list(control.ancestors())[:2])
-    is_other = HARMFUL.search(_EVERYTHING.sub("", name)) or CLOSE.search(name) or plates_in(name)
+    is_other = (
+        HARMFUL.search(_EVERYTHING.sub("", name))
+        or (CLOSE.search(name) and "포함" not in name)
+        or plates_in(name)
+    )
     says_so = _SHOWS_MORE.search(name) or control.attr("aria-expanded") == "false"
     return bool(says_so) and not (is_idle or is_other or control.closest("th", "thead"))
 
 
-def _leaves_out(node: Node) -> bool:
-    if node.tag == "select":
-        has_all = any(_EVERYTHING.match(each.text) for each in node.subtree() if each.tag == "option")
-        return has_all and not (_EVERYTHING.match(node.caption) or node.caption[:1].isdecimal())
+def _hides_some(node: Node) -> bool:
     if not (node.type == "checkbox" and node.flags & CHECKED):
         return False
     return bool(_NARROWS.search(label := label_of(node))) and not _CANCELLED_ONES.search(label)

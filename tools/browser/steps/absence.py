@@ -21,7 +21,7 @@ from tools.browser.steps.history_list import Listing
 from tools.browser.trail import UNNAMED
 from tools.matching.dom import Node
 from tools.matching.doubtful_rows import doubtful_rows, stray_mentions
-from tools.matching.fingerprint import name_of
+from tools.matching.fingerprint import label_of, name_of
 from tools.matching.history import live_rows
 from tools.matching.purpose import NEXT_PAGE
 from tools.matching.surroundings import Surroundings
@@ -83,8 +83,8 @@ class Absence:
         self._rows_seen[" ".join(row.text for row in rows)] = len(rows)
         yield from (("row", row.text) for row in doubtful_rows(rows, sought, view))
         yield from (("mention", line.text) for line in stray_mentions(view, around.box, rows, sought))
-        if narrowing := around.filter(sought.now):
-            yield "filter", narrowing.text or narrowing.data
+        if narrowing := around.filter(sought):
+            yield "filter", narrowing.caption or label_of(narrowing)
         if note := around.note(view.lines, rows):
             yield "note", note
 

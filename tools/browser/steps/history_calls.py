@@ -27,21 +27,22 @@ def rows_sent(stage: Stage, sought: Sought) -> int:
 
 
 def is_history_call_missing(stage: Stage) -> bool:
-    """The call that brought the list on the healthy site was not made, and nothing has taken its place."""
+    """The call or the key that brought the list on the healthy site has not come, nor anything in its place."""
     recorded = [call for step in ("search", "check") for call in stage.script(step).recording.calls]
-    heard = [each for each in stage.calls_since(stage.search_began) if each.reply]
     known = {str(call): call for call in recorded}
-    for each in heard:
-        was = known.get(str(each.shape))
-        if was is None or (each.reply and set(each.reply.keys) - set(was.reply)):
-            return False
-    unheard = known.keys() - {str(each.shape) for each in heard}
-    return any(_brings_history(known[name]) for name in unheard)
+    heard = {str(e.shape): set(e.reply.keys) for e in stage.calls_since(stage.search_began) if e.reply}
+    if any(name not in known or keys - set(known[name].reply) for name, keys in heard.items()):
+        return False
+    return any(_lacks_history(call, heard.get(name)) for name, call in known.items())
 
 
-def _brings_history(call: CallShape) -> bool:
-    name = " ".join(words_of(call.path.rstrip("/").removesuffix("/{id}").rsplit("/", 1)[-1]))
-    return any("[]" in key for key in call.reply) and bool(HISTORY.search(name) or "discounts" in name)
+def _lacks_history(call: CallShape, keys: set[str] | None) -> bool:
+    lists = [key for key in call.reply if "[]" in key]
+    if keys is None:
+        names = [call.path.rstrip("/").removesuffix("/{id}").rsplit("/", 1)[-1]] if lists else []
+    else:
+        names = [key for key in lists if key not in keys]
+    return any(HISTORY.search(said) or "discounts" in said for said in (" ".join(words_of(n)) for n in names))
 
 
 def _records(value: Any, depth: int = 0) -> Iterator[dict[str, str]]:

@@ -19,6 +19,7 @@ from tools.matching.history import (
     find_rows,
     holds_more_than_a_list,
     is_loading,
+    is_of_something_else,
     is_one_each,
     live_rows,
     seems_history,
@@ -200,7 +201,7 @@ class HistoryList:
         by_name = "#" in applied or (
             "." in applied and "nth-" not in applied and seen.label == recorded.label
         )
-        return same_setting or (by_name and not offers)
+        return same_setting or (by_name and not offers and not is_of_something_else(seen.section))
 
     async def _containers(self) -> list[Node]:
         """What the selector's first parts match: the list, when it has no rows."""
