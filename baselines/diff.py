@@ -87,7 +87,14 @@ def _is_made_by(old: CallShape, call: CallShape) -> bool:
     fields, other_fields = set(old.fields), set(call.fields)
     same_page = old.method == call.method == "GET" and old.path == call.path and old.verbs == call.verbs
     nested = fields <= other_fields or other_fields <= fields
-    return old.is_same(call) or (same_page and nested and not old.writes and not call.writes)
+    # A form repeats numbered fields for the rows that the car has already.
+    same_form = (old.method, old.path, old.verbs) == (
+        call.method,
+        call.path,
+        call.verbs,
+    ) and fields <= other_fields
+    has_more_rows = same_form and all("#" in name for name in other_fields - fields)
+    return old.is_same(call) or has_more_rows or (same_page and nested and not old.writes and not call.writes)
 
 
 def _departures(

@@ -28,6 +28,8 @@ HIDDEN = {
         HEADING: HEADING + "<select><option>정산 완료<option>미정산</select>",
     },
     "a count": {DRAW: "", HEADING: "<h3>할인 내역 (1)</h3>"},
+    "a total": {DRAW: "", "<!--work-->": "<p>할인 합계 20,000원</p>"},
+    "a badge on the offer": {DRAW: "", "</span> <button": "</span> <i>1매 적용중</i> <button"},
     "a note": {DRAW: "", LIST: LIST + "<p>당일 등록분은 익일 반영됩니다.</p>"},
 }
 FOUND = {
@@ -84,6 +86,29 @@ async def test_a_list_of_payments_that_took_the_selector_does_not_prove_that_the
     booth.edit({DRAW: "", HEADING: "<h3>결제 내역</h3>"})
     _, verdict = await serve()
     assert (verdict.outcome, booth.given) == ("needs_person", [])
+
+
+async def test_a_row_that_the_selector_leaves_out_on_purpose_is_no_sign(booth, pool, serve):
+    document = document_for(booth) | {
+        "steps": STEPS | {"check": STEPS["check"] | {"applied": "#given tbody tr:not(.off)"}}
+    }
+    job, _ = await walk(pool, document, TEST_CAR, Mode.CAPTURE)
+    booth.given[:] = ONE
+    booth.edit({"(g) => `<tr>": '(g, place) => `<tr class="${place ? "" : "off"}">'})
+    _, verdict = await serve(with_scripts(document, job.baseline, "lot", job.walked))
+    assert (verdict.outcome, booth.given) == ("applied", ONE * 2)
+
+
+async def test_another_stores_row_is_not_claimed_where_the_selector_takes_only_ours(booth, pool, serve):
+    check = {"car": "#car", "applied": "#given tbody tr.mine"}
+    document = document_for(booth) | {"steps": STEPS | {"check": check}}
+    booth.edit({"(g) => `<tr>": '(g) => `<tr class="mine">'})
+    job, _ = await walk(pool, document, TEST_CAR, Mode.CAPTURE)
+    booth.edit(
+        {DRAW: DRAW + """; $("#given tbody").innerHTML += "<tr><td>종일권</td><td>cafe1</td></tr>" """}
+    )
+    _, verdict = await serve(with_scripts(document, job.baseline, "lot", job.walked))
+    assert verdict.outcome == "needs_person"
 
 
 async def test_a_sign_that_the_healthy_site_shows_too_says_nothing(booth, pool, serve):

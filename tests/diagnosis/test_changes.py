@@ -10,7 +10,7 @@ from baselines.change import Change, Repair, base_of
 from baselines.diff import moved_calls, script_differences
 from baselines.files import parse_baseline, render
 from baselines.patch import patch_text
-from baselines.recorded import Recording, Script
+from baselines.recorded import CallShape, Recording, Script
 from baselines.renames import renamed_fields
 from sandbox.portals import GridPortal
 
@@ -74,6 +74,14 @@ def test_a_new_confirmation_is_a_difference_unless_it_is_about_a_repeat(question
     recording = Recording(calls=[parse_endpoint("POST /save")])
     asked = recording.model_copy(update={"questions": [question]})
     assert len(script_differences("discount", Script(recording=recording), Script(recording=asked))) == found
+
+
+@pytest.mark.parametrize(("field", "moves"), [("row-#-id", 0), ("reason", 1)])
+def test_a_forms_fields_for_rows_that_exist_are_no_change(field, moves):
+    old, new = (
+        CallShape(method="POST", path="/save", fields=["car", *more], writes=True) for more in ([], [field])
+    )
+    assert len(moved_calls([old], [new])) == moves
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from tools.matching.dom import ON_TOP, Node
 from tools.matching.fingerprint import BULLETS, label_of
 from tools.matching.layers import open_layers
 from tools.matching.openers import openers
-from tools.matching.purpose import TOPIC
+from tools.matching.purpose import SAYS, TOPIC, Purpose, says_only
 
 if TYPE_CHECKING:
     from tools.browser.obstacles import Obstacles
@@ -69,7 +69,13 @@ class Unfolding:
         # A page that has loaded anew offers the same links again, and a coupon's own button opens nothing.
         is_repeat = any(earlier.text and earlier.text in said for _, earlier in self._opened)
         labels = (job.coupon.label, *job.other_labels)
-        is_coupon = hidden is None and any(whole(label).match(said) for label in labels)
+        is_reading = self._stage.gate.step == "check"
+        is_coupon = (hidden is None or is_reading) and any(whole(label).match(said) for label in labels)
+        presses = self._stage.script("discount").recording.controls.values() if is_reading else ()
+        if said and any(
+            each.name == job.generalize(said) and says_only(said, SAYS[Purpose.APPLY]) for each in presses
+        ):
+            return False
         # Under "paid", our coupon's name can stand for another coupon.
         ours = " ".join([job.coupon.label, *self._trail.labels.get(job.coupon.label, [])])
         is_dearer = _PAID.search(said) and not (_PAID.search(ours) or _FREE.search(said))

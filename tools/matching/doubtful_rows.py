@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from domain import messages
 from domain.givers import may_be_account
-from domain.labels import PIECE, squeeze, token, whole
+from domain.labels import PIECE, is_label, squeeze, token, whole
 from domain.plate import plates_in
 from domain.stamps import has_stamp, without_stamps
 from tools.matching.coupons import is_on_offer
 from tools.matching.dom import Node, View
 from tools.matching.fingerprint import heading_of
-from tools.matching.history import EARLIER, ON_HAND, Sought, is_cancelled, shows_coupon
+from tools.matching.history import EARLIER, ON_HAND, Sought, is_an_entry, is_cancelled, shows_coupon
 from tools.matching.purpose import COUPONS
 
 _NAMES_NOBODY = messages.words(
@@ -19,6 +19,7 @@ _NAMES_NOBODY = messages.words(
 )
 _DURATION = re.compile(r"[1-9][\d,]*\s?(분|시간|min|hour)")
 _OUR_MARK = re.compile(r"(?<![a-z])(mine|own|my|self)(?![a-z])")
+_GIVEN = re.compile(r"(?<!0[매장개건])(?<!0[매장개건] )(?<!미)(적용|사용)\s?(중|됨)(?![가-힣])")
 _LINE = 16  # In nodes.
 
 
@@ -26,11 +27,7 @@ def doubtful_rows(rows: Sequence[Node], sought: Sought, view: View) -> Iterator[
     """Of a list with no live row of ours: those that name neither another coupon nor another giver."""
     for row in rows:
         said = _all_said(row)
-        is_header = any(cell.tag == "th" for cell in row.elements) and all(
-            c.tag == "th" for c in row.elements
-        )
-        is_message = messages.NOTHING_HERE.search(row.text) and not has_stamp(row.text)
-        if is_header or is_message or _is_elsewhere(row, sought):
+        if not is_an_entry(row) or _is_elsewhere(row, sought):
             continue
         is_by_us = sought.ours is not None and _may_be_by_us(row, said, sought, view)
         holds_label = squeeze(sought.label) in squeeze(said)
@@ -50,8 +47,10 @@ def stray_mentions(view: View, box: Node, rows: Sequence[Node], sought: Sought) 
         if letters not in "".join(text.casefold().split()) or not listed.isdisjoint(holder.ancestors()):
             continue
         line = [holder, *(each for each in holder.ancestors() if each.end - each.index <= _LINE)][-1]
+        if holder.visible and not rows and _is_marked_as_given(holder, sought):
+            yield holder
         is_signed = sought.ours is not None and may_be_account(line.text, sought.ours)
-        if (is_signed or (holder.visible and box.holds(holder))) and not (
+        if (is_signed or (holder.visible and holder.tag != "option" and box.holds(holder))) and not (
             _is_elsewhere(line, sought)
             or holder.closest("label")
             or (is_on_offer(line, holder) and not has_stamp(line.text))
@@ -59,6 +58,13 @@ def stray_mentions(view: View, box: Node, rows: Sequence[Node], sought: Sought) 
             or _is_another_coupon(holder, text, sought)
         ):
             yield line
+
+
+def _is_marked_as_given(offer: Node, sought: Sought) -> bool:
+    row = offer.closest("tr", "li", "label")
+    row = row.closest("li") or row if row else offer
+    is_marked = row.end - row.index <= _LINE and _GIVEN.search(row.text) and not _is_elsewhere(row, sought)
+    return bool(is_marked) and is_label(offer.text, sought.label)
 
 
 def _all_said(row: Node) -> str:

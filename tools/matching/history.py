@@ -81,6 +81,12 @@ def words_beside(row: Node, sought: Sought) -> set[str]:
     return {*(shown.extras if shown else ()), *_status_words(row)}
 
 
+def is_an_entry(row: Node) -> bool:
+    """As against the list's header, or its word that there is none."""
+    is_header = bool(row.elements) and all(cell.tag == "th" for cell in row.elements)
+    return not (is_header or (messages.NOTHING_HERE.search(row.text) and not has_stamp(row.text)))
+
+
 def is_loading(place: Node) -> bool:
     return len(place.text) < 40 and bool(LOADING.search(place.text))
 
@@ -168,7 +174,9 @@ def find_empty_list(view: View, recorded: Fingerprint | None, generalize: Genera
             own = " ".join(setting_words(node)[:3]) if named else ""
             if HISTORY.search(own) if named else seems_history(node, recorded, generalize):
                 return node
-    return find_blank_section(view, recorded, HISTORY.search)
+    return find_blank_section(
+        view, recorded, lambda text: HISTORY.search(text) and not is_of_something_else(text)
+    )
 
 
 def find_blank_section(

@@ -10,7 +10,7 @@ from domain.plate import plates_in
 from domain.stamps import stamps_in
 from tools.matching.dom import CHECKED, Node
 from tools.matching.fingerprint import is_heading, label_of, name_of
-from tools.matching.history import Sought, holds_more_than_a_list
+from tools.matching.history import Sought, holds_more_than_a_list, is_an_entry
 from tools.matching.openers import is_open
 from tools.matching.purpose import CLOSE, COUPON_GROUP, HARMFUL, HISTORY, NEXT_PAGE
 from tools.matching.rows import innermost
@@ -23,7 +23,11 @@ _EVERYTHING = messages.words(r"전체|모두|\ball\b")
 _NARROWS = messages.words(r"만 (보기|표시)|숨기|제외|\b(only|hide|exclude)\b")
 _ORDER = messages.words(r"순$|정렬|\b(sort|newest|oldest|latest|recent)\b|^\W*(\d|$)")
 _CANCELLED_ONES = messages.words(r"취소|cancel|void")
-_COUNT = re.compile(r"(\d+)\s?(?:건|records?|items?|entries)|^\D*[(\[](\d+)[)\]]\D*$|^\d+\s?/\s?(\d+)$")
+_COUNT = re.compile(r"(\d+)\s?(?:건|records?|items?|entries)|^\d\s?/\s?(\d)$")
+_IN_BRACKETS = re.compile(r"[(\[](\d+)[)\]]")
+_TOTAL = messages.words(
+    r"(할인 (합계|총액|금액)|총 할인 (금액|시간)?|total discounts?|discount total)\W{0,4}(?P<figure>\d[\d,]*)"
+)
 _NOT_SHOWN_HERE = messages.words(
     r"권한|앱에서|익일|다음 날|내일|종료되|중단|이[전동](되|했|하였)|옮[겨겼]|(?<!여기)(?<!이곳)에(서|서만)? (확인|조회|표시|반영)"
     r"|(제공|표시|조회|반영|포함)[하되]지 않|만 (표시|조회)"
@@ -35,8 +39,9 @@ _HEADING_REACH, _BEFORE, _AFTER = 40, 8, 16  # In nodes.
 
 class Surroundings:
     def __init__(self, place: Node, rows: Sequence[Node]) -> None:
+        self.rows = rows
         table = place.closest("table", "ul", "ol")
-        own = place.parent if rows and place.parent else place
+        own = rows[0].parent or place if rows else place
         self.box = box = table if table and not holds_more_than_a_list(table) else own
         nodes = box.pane.nodes
         earlier = nodes[max(box.index - _HEADING_REACH, 0) : box.index]
@@ -53,6 +58,15 @@ class Surroundings:
             if node.visible and listed.isdisjoint(node.ancestors())
         ]
         self._texts = [node for node in self._nodes if not node.tag and node.text]
+
+    @property
+    def rows_shown(self) -> int:
+        """Also those that the baseline's selector passes over, such as other stores'."""
+        lines = [node for node in self.box.subtree() if node.visible and node.tag in ("tr", "li")]
+        return max(
+            sum(bool(row.prose) and is_an_entry(row) for row in each)
+            for each in (self.rows, innermost(lines))
+        )
 
     def openers(self) -> list[Node]:
         """Harmless controls that may bring more of the list."""
@@ -77,15 +91,18 @@ class Surroundings:
             (node for node in self._nodes if _hides_some(node) or self._selects_some(node, sought)), None
         )
 
-    def count(self) -> int:
+    def count(self) -> int | None:
         """The most rows, or pages, that it says there are."""
-        counts = (found for node in self._texts if (found := _COUNT.search(node.text)))
-        return max((int(found[found.lastindex or 0]) for found in counts), default=0)
+        counts = [found for node in self._texts if (found := _COUNT.search(node.text))]
+        counts += _IN_BRACKETS.finditer(self._title.text if self._title else "")
+        return max((int(found[found.lastindex or 0]) for found in counts), default=None)
 
-    def note(self, lines: Sequence[str], rows: Sequence[Node]) -> str | None:
+    def note(self, lines: Sequence[str]) -> str | None:
         """Words, here or among the page's `lines`, that the history is elsewhere, later, or not for us."""
         near = [node.text for node in self._texts if node.parent and not node.parent.is_button]
-        near += [row.text for row in rows if len(rows) <= 2 and messages.NOTHING_HERE.search(row.text)]
+        near += [
+            row.text for row in self.rows if len(self.rows) <= 2 and messages.NOTHING_HERE.search(row.text)
+        ]
         return next(filter(_NOT_SHOWN_HERE.search, (*near, *filter(_OF_HISTORY.search, lines))), None)
 
     def _selects_some(self, node: Node, sought: Sought) -> bool:
@@ -98,6 +115,12 @@ class Surroundings:
             self._title is not None and self._title.index < node.index < self.box.end and not offers_coupon
         )
         return is_above or any(map(_EVERYTHING.match, options))
+
+
+def total_in(lines: Sequence[str]) -> int | None:
+    """The amount or the minutes that the page says have been taken off."""
+    totals = (int(found["figure"].replace(",", "")) for found in map(_TOTAL.search, lines) if found)
+    return max(totals, default=None)
 
 
 def _may_show_more(control: Node) -> bool:

@@ -24,7 +24,8 @@ from tools.matching.doubtful_rows import doubtful_rows, stray_mentions
 from tools.matching.fingerprint import label_of, name_of
 from tools.matching.history import live_rows
 from tools.matching.purpose import NEXT_PAGE
-from tools.matching.surroundings import Surroundings
+from tools.matching.rows import innermost
+from tools.matching.surroundings import Surroundings, total_in
 
 if TYPE_CHECKING:
     from tools.browser.steps.reading import ReadingWalk
@@ -39,6 +40,7 @@ _DOUBTS = {
     "call": "The page has not asked the server for the list",
     "filter": "A filter may leave this discount out",
     "count": "The page counts more discounts than it shows",
+    "total": "The page gives a total of discounts, and lists none",
     "note": "The page says that the list is not whole",
 }
 
@@ -52,23 +54,31 @@ class Absence:
     async def look_further(self, listing: Listing) -> Listing | None:
         """A list that does hold our discount, or None if there is none. Raises where that is in doubt."""
         if self._stage.capturing:
-            self._record_as_usual(listing)
+            await self._record_as_usual(listing)
             return None
         listing = await self._await_late_call(listing)
         doubts: list[tuple[str, str]] = []
         while not live_rows(listing.rows, self._sought):
-            doubts += self._doubts_of_page(listing)
-            if (opener := self._next_opener(listing)) is None:
-                self._raise_first([*doubts, *self._doubts_of_whole(listing)])
+            around = await self._surroundings(listing)
+            doubts += self._doubts_of_page(listing, around)
+            if (opener := self._next_opener(around)) is None:
+                self._raise_first([*doubts, *self._doubts_of_whole(around)])
                 return None
             listing = await self._press(opener, listing)
         return listing
 
-    def _record_as_usual(self, listing: Listing) -> None:
-        trail, around = self._trail, Surroundings(listing.place, listing.rows)
+    async def _surroundings(self, listing: Listing) -> Surroundings:
+        covered = innermost(await self._walk.history.covered()) if listing.replayed else []
+        left_out = [row for row in covered if row.visible and row not in listing.rows]
+        return Surroundings(listing.place, [*listing.rows, *left_out])
+
+    async def _record_as_usual(self, listing: Listing) -> None:
+        trail, around = self._trail, await self._surroundings(listing)
         trail.outline = list(dict.fromkeys([*trail.outline, *map(self._name, around.openers())]))
-        doubts = (*self._doubts_of_page(listing), *self._doubts_of_whole(listing))
-        trail.usual_doubts = sorted({kind for kind, _ in doubts} - {"row"})
+        kinds = {kind for kind, _ in (*self._doubts_of_page(listing, around), *self._doubts_of_whole(around))}
+        # A figure that the healthy site shows may take in other stores, whose rows it does not list.
+        figures = {"count": around.count(), "total": total_in(self._stage.view.lines)}
+        trail.usual_doubts = sorted(kinds - {"row"} | {kind for kind, n in figures.items() if n is not None})
 
     def _raise_first(self, doubts: list[tuple[str, str]]) -> None:
         # After our write a list without it proves nothing anyway, and a late row may still come.
@@ -77,26 +87,26 @@ class Absence:
                 message = f"{_DOUBTS[kind]}: {self._stage.job.redact(seen)[:120]}"
                 raise Stop(Reason.UNCLEAR_HISTORY, message.removesuffix(": "))
 
-    def _doubts_of_page(self, listing: Listing) -> Iterator[tuple[str, str]]:
-        view, sought, rows = self._stage.view, self._sought, listing.rows
-        around = Surroundings(listing.place, rows)
-        self._rows_seen[" ".join(row.text for row in rows)] = len(rows)
-        yield from (("row", row.text) for row in doubtful_rows(rows, sought, view))
-        yield from (("mention", line.text) for line in stray_mentions(view, around.box, rows, sought))
+    def _doubts_of_page(self, listing: Listing, around: Surroundings) -> Iterator[tuple[str, str]]:
+        view, sought = self._stage.view, self._sought
+        self._rows_seen[" ".join(row.text for row in around.rows)] = around.rows_shown
+        yield from (("row", row.text) for row in doubtful_rows(listing.rows, sought, view))
+        yield from (("mention", line.text) for line in stray_mentions(view, around.box, around.rows, sought))
         if narrowing := around.filter(sought):
             yield "filter", narrowing.caption or label_of(narrowing)
-        if note := around.note(view.lines, rows):
+        if note := around.note(view.lines):
             yield "note", note
 
-    def _doubts_of_whole(self, listing: Listing) -> Iterator[tuple[str, str]]:
+    def _doubts_of_whole(self, around: Surroundings) -> Iterator[tuple[str, str]]:
         """Those that a further page could have cleared."""
-        if (count := Surroundings(listing.place, listing.rows).count()) > sum(self._rows_seen.values()):
-            yield "count", str(count)
-        if rows_sent(self._stage, self._sought) > sum(
-            bool(whole(self._sought.label).search(row.text)) for row in listing.rows
-        ):
+        stage, label, shown = self._stage, whole(self._sought.label), sum(self._rows_seen.values())
+        if (around.count() or 0) > shown:
+            yield "count", str(around.count())
+        if total_in(stage.view.lines) and not shown:
+            yield "total", ""
+        if rows_sent(stage, self._sought) > sum(bool(label.search(row.text)) for row in around.rows):
             yield "reply", ""
-        if is_history_call_missing(self._stage):
+        if is_history_call_missing(stage):
             yield "call", ""
 
     async def _await_late_call(self, listing: Listing) -> Listing:
@@ -105,7 +115,7 @@ class Absence:
         if (
             "call" in self._trail.usual_doubts
             or not is_history_call_missing(stage)
-            or self._next_opener(listing)
+            or self._next_opener(await self._surroundings(listing))
         ):
             return listing
         self._walk.obstacles.require_healing()
@@ -116,9 +126,9 @@ class Absence:
             await stage.screen.look(THOROUGH)
         return await self._listing_now()
 
-    def _next_opener(self, listing: Listing) -> Node | None:
+    def _next_opener(self, around: Surroundings) -> Node | None:
         """One that the healthy site did not have, and that no step of ours presses."""
-        if not self._is_captured or not (openers := Surroundings(listing.place, listing.rows).openers()):
+        if not self._is_captured or not (openers := around.openers()):
             return None
         prints = [*self._trail.prints.values()]
         prints += [each for step in STEPS for each in self._stage.script(step).recording.controls.values()]
@@ -127,11 +137,11 @@ class Absence:
         def is_new(node: Node) -> bool:
             name = name_of(node)
             if name.isdecimal():
-                return bool(listing.rows) and name not in self._pressed
+                return bool(around.rows_shown) and name not in self._pressed
             if self._name(node) in known or node.key in self._walk.obstacles.tried:
                 return False
             if NEXT_PAGE.search(name):  # For as long as it brings other rows.
-                return bool(listing.rows) and self._pressed[name] < len(self._rows_seen)
+                return bool(around.rows_shown) and self._pressed[name] < len(self._rows_seen)
             return name not in self._pressed
 
         return next(filter(is_new, openers), None)

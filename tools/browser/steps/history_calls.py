@@ -7,20 +7,24 @@ from typing import Any
 from baselines.recorded import CallShape
 from domain.labels import is_label, squeeze
 from domain.plate import plates_in
+from domain.stamps import stamps_in
 from tools.browser.stage import Stage
 from tools.calls import MAX_JSON_DEPTH, words_of
 from tools.matching.history import Sought
 from tools.matching.purpose import HISTORY
 
-_TAKEN_BACK = re.compile(r"cancel|cncl|void|delet|^del(?![a-z])|revok|remov|취소|삭제", re.IGNORECASE)
+_TAKEN_BACK = re.compile(r"cancel|cncl|void|delet|revok|remov|refund|취소|삭제", re.IGNORECASE)
+_OFF_KEYS = {"off", "del", "inactive", "hidden"}
+_ON_KEYS = {"active", "live", "valid", "use", "mine", "own", "ours"}
+_STATE_KEYS = {"status", "state", "stat", "st"}
+_ABILITY_KEYS = {"can", "able", "cancelable", "cancellable", "deletable", "removable", "allow"}
 _UNSET = ("", "none", "false", "0", "n", "no")
+_LIVE_STATE = re.compile(r"[ay1]|ok|activ|appl|live|norm|pend|done|정상|적용|완료|대기", re.IGNORECASE)
 _ELSEWHERE = re.compile(r"prev|past|recent|earlier", re.IGNORECASE)
 
 
 def rows_sent(stage: Stage, sought: Sought) -> int:
     """The most records of our coupon and our account that one JSON reply held."""
-    if sought.ours is None:
-        return 0
     latest = {str(each.shape): each.reply for each in stage.calls_since(stage.search_began) if each.reply}
     counts = (sum(_is_ours(each, sought) for each in _records(reply.json)) for reply in latest.values())
     return max(counts, default=0)
@@ -61,17 +65,21 @@ def _records(value: Any, depth: int = 0) -> Iterator[dict[str, str]]:
 
 
 def _is_ours(record: dict[str, str], sought: Sought) -> bool:
-    assert sought.ours
-    if squeeze(sought.ours) not in map(squeeze, record.values()):
+    if not any(is_label(value, sought.label) for value in record.values()):
         return False
-    is_cancelled = any(
-        _TAKEN_BACK.search(value)
-        or (_TAKEN_BACK.search(key) and _is_a_state(key) and value.casefold() not in _UNSET)
-        for key, value in record.items()
-    )
-    return not is_cancelled and any(is_label(value, sought.label) for value in record.values())
+    # With no account to go by, a time of day tells a discount that was given from one on offer.
+    is_timed = any(stamp.clock for value in record.values() for stamp in stamps_in(value, sought.now))
+    is_by_us = squeeze(sought.ours) in map(squeeze, record.values()) if sought.ours else is_timed
+    return is_by_us and not any(_rules_out(key, value) for key, value in record.items())
 
 
-def _is_a_state(key: str) -> bool:
-    """As against `canCancel`."""
-    return not re.search(r"able|^can(?!cel)|allow", key, re.IGNORECASE)
+def _rules_out(key: str, value: str) -> bool:
+    """A healthy page hides rows that are cancelled or not ours, by marks that each vendor spells in its own way."""
+    words, is_unset = set(words_of(key)), value.casefold() in _UNSET
+    if words & _ABILITY_KEYS:
+        return False
+    if words & _OFF_KEYS or _TAKEN_BACK.search(key):
+        return not is_unset
+    if words & _STATE_KEYS:
+        return not _LIVE_STATE.match(value)
+    return is_unset if words & _ON_KEYS else bool(_TAKEN_BACK.search(value))

@@ -18,6 +18,7 @@ from tools.matching.history import (
     find_empty_list,
     find_rows,
     holds_more_than_a_list,
+    is_cancelled,
     is_loading,
     is_of_something_else,
     is_one_each,
@@ -30,6 +31,7 @@ from tools.matching.rows import holders_of, innermost
 
 # The last part of a selector, with brackets and quotes kept whole.
 _LAST_PART = re.compile(r"""\s*(?:>>|[>\s])\s*(?:[^\s>()\[\]"']|\([^()]*\)|\[[^\]]*\]|"[^"]*")+$""")
+_OWN_ROWS = re.compile(r":has\((?!td\))|[.-](mine|own|ours|my)(?![a-z])")
 _BARE_HEADING = Fingerprint(tag="", beside_heading=True)
 
 
@@ -52,6 +54,8 @@ class HistoryList:
         every = await self._find(self._trail.check.applied)
         matched = innermost([node for node in every if node.drawn])
         boxes = [] if matched else [node for node in await self._containers() if node.visible]
+        if not (matched or boxes):  # A row that is left out on purpose shows where the list is, too.
+            boxes = [node for node in await self.covered() if node.drawn]
         place = next(iter(matched or boxes), None)
         if place and is_loading(place):
             return None
@@ -71,6 +75,10 @@ class HistoryList:
         ]
         nodes += [rows[0] for rows in find_rows(self._stage.view, self._sought, hidden=True)]
         return next((node for node in nodes if not node.visible), None)
+
+    async def covered(self) -> list[Node]:
+        """The selector's rows, with those that it leaves out on purpose, as `tr:not(.cancelled)` does."""
+        return await self._find(re.sub(r":not\(([^()]|\([^()]*\))*\)", "", self._trail.check.applied))
 
     async def name(self, listing: Listing) -> None:
         trail, selectors, place = self._trail, self._stage.selectors, listing.place
@@ -154,12 +162,15 @@ class HistoryList:
             return False
         if live_rows(matched, sought):
             return True
-        # The selector can leave rows out on purpose, as `tr:not(.cancelled)` does.
-        covered = set(await self._find(re.sub(r":not\([^()]*\)", "", self._trail.check.applied)))
+        covered = set(await self.covered())
         mentions = [
             n for n in holders_of(view, sought.label) if n.visible and covered.isdisjoint(n.ancestors())
         ]
-        if any(box.holds(node) for box in boxes for node in mentions):
+        missed = [
+            node.closest("tr", "li") or node for node in mentions if any(box.holds(node) for box in boxes)
+        ]
+        if not all(is_cancelled(row, sought) for row in missed):
+            self._refuse_anothers()
             return False
         siblings = {row.parent for row in matched}
         elsewhere = [row for rows in (find_rows(view, sought) if mentions else []) for row in rows]
@@ -176,6 +187,12 @@ class HistoryList:
                 Reason.UNCLEAR_HISTORY, "The page shows this discount, but not in the car's list of them."
             )
         return False
+
+    def _refuse_anothers(self) -> None:
+        """A selector for our own rows alone passes over another store's just as it would over ours, if it broke."""
+        is_only_ours = self._sought.ours is None and _OWN_ROWS.search(self._trail.check.applied)
+        if is_only_ours and not self._stage.gate.marked:
+            raise Stop(Reason.UNCLEAR_HISTORY, "The list shows this discount, and not who gave it.")
 
     def _by_content(self, boxes: set[Node]) -> Listing | None:
         view, sought = self._stage.view, self._sought
