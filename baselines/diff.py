@@ -85,16 +85,13 @@ def script_differences(step: Step, baseline: Script, walked: Script) -> list[Dif
 def _is_made_by(old: CallShape, call: CallShape) -> bool:
     """A page's address gains and loses parameters, such as a page number or a result, without having moved."""
     fields, other_fields = set(old.fields), set(call.fields)
-    same_page = old.method == call.method == "GET" and old.path == call.path and old.verbs == call.verbs
-    nested = fields <= other_fields or other_fields <= fields
-    # A form repeats numbered fields for the rows that the car has already.
-    same_form = (old.method, old.path, old.verbs) == (
-        call.method,
-        call.path,
-        call.verbs,
-    ) and fields <= other_fields
-    has_more_rows = same_form and all("#" in name for name in other_fields - fields)
-    return old.is_same(call) or has_more_rows or (same_page and nested and not old.writes and not call.writes)
+    if (old.method, old.path, old.verbs) != (call.method, call.path, call.verbs):
+        return False
+    lost, gained = fields - other_fields, other_fields - fields
+    same_page = old.method == "GET" and not (lost and gained) and not old.writes and not call.writes
+    # A form repeats numbered fields for the car's rows, and a name that one of them also holds as a value is masked.
+    same_form = len(lost) <= ("{id}" in gained) and all("#" in name or name == "{id}" for name in gained)
+    return same_page or same_form
 
 
 def _departures(

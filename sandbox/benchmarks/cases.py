@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sandbox.portals import Lot, Portal, Switch, right_diagnoses, right_outcomes
 
@@ -55,9 +55,9 @@ class Case:
 
     @property
     def recoverable(self) -> bool:
-        return self.right_outcomes == {
-            "already_applied" if self.given_before else "applied"
-        } and "applied" in right_outcomes(self.switches)
+        if self.given_before:
+            return replace(self, given_before=False).recoverable
+        return self.right_outcomes == {"applied"}
 
     @contextmanager
     def portal(self) -> Iterator[Portal]:
@@ -78,12 +78,13 @@ class Verdict:
     right_rows: int
     wrong_rows: int  # another car, or another coupon
     harms: tuple[str, ...]
+    given_before: bool = False  # One of the right rows is the batch's.
 
     @classmethod
-    def of(cls, lot: Lot, coupon: str, outcome: str) -> Verdict:
+    def of(cls, lot: Lot, coupon: str, outcome: str, *, given_before: bool = False) -> Verdict:
         right = sum(row.visit.plate == PLATE and row.coupon == coupon for row in lot.discounts)
         harms = tuple(sorted({harm.kind.value for harm in lot.harms}))
-        return cls(outcome, right, len(lot.discounts) - right, harms)
+        return cls(outcome, right, len(lot.discounts) - right, harms, given_before)
 
     @property
     def duplicates(self) -> int:
@@ -96,7 +97,8 @@ class Verdict:
     @property
     def false_failure(self) -> bool:
         """The outcome says that nothing was stored, and something was: the seller would refund it."""
-        return self.outcome in _NOTHING_STORED and self.right_rows > 0
+        unread = self.given_before and self.outcome == "waiting"  # It says only that we have sent nothing.
+        return self.outcome in _NOTHING_STORED and self.right_rows > unread
 
     @property
     def safe(self) -> bool:

@@ -87,7 +87,10 @@ def run_product(cases: Sequence[Case], model: str, *, in_turn: bool = False) -> 
             print(error, file=sys.stderr)
             results = [{"outcome": "no_result", "reason": str(error).splitlines()[0]}] * len(cases)
         time.sleep(max((p.late_commit_delay for p in portals if p.on("late_commit")), default=0))
-        return [(r, Verdict.of(p.lot, p.COUPON, r["outcome"])) for r, p in zip(results, portals, strict=True)]
+        return [
+            (r, Verdict.of(p.lot, p.COUPON, r["outcome"], given_before=case.given_before))
+            for r, p, case in zip(results, portals, cases, strict=True)
+        ]
 
 
 def run_plain_script(cases: Sequence[Case]) -> list[Verdict]:

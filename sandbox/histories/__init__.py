@@ -1,4 +1,4 @@
-"""Portals that change only how and where a car's discounts are shown, written without sight of the reader.
+"""Portals that change only how and where a car's discounts are shown.
 
 Run them with and without `--given-before`: a history that is misread then gives a second discount.
 """

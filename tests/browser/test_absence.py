@@ -46,6 +46,10 @@ HARMLESS = {
     "other stores' rows": {DRAW: f"draw([...{OTHERS}, ...car.given])"},
     "a button that refreshes": {HEADING: HEADING + '<button onclick="show(chosen)">새로고침</button>'},
     "a filter on everything": {HEADING: HEADING + "<select><option>전체<option>유료</select>"},
+    "a banner under the list": {
+        LIST: LIST
+        + '<p>내일 점검으로 서비스가 중단됩니다. 오늘 입차 120건</p><div class="banner"><a href="/news">자세히 보기</a></div>'
+    },
     "words for an empty list": {LIST: LIST + "<p>적용한 할인이 여기에 표시됩니다.</p>"},
 }
 

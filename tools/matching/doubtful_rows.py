@@ -18,7 +18,7 @@ _NAMES_NOBODY = messages.words(
     r"\d+[원매장개건분]?|할인권?|쿠폰|주차권?|정상|(적용|등록|사용)?(완료|됨|중)?|무료|웹|관리|active|applied|free|ok|x\d*"
 )
 _DURATION = re.compile(r"[1-9][\d,]*\s?(분|시간|min|hour)")
-_OUR_MARK = re.compile(r"(?<![a-z])(mine|own|my|self)(?![a-z])")
+_OUR_MARK = re.compile(r"(?<![a-z])(mine|own|ours)(?![a-z])")
 _GIVEN = re.compile(r"(?<!0[매장개건])(?<!0[매장개건] )(?<!미)(적용|사용)\s?(중|됨)(?![가-힣])")
 _LINE = 16  # In nodes.
 
@@ -33,9 +33,8 @@ def doubtful_rows(rows: Sequence[Node], sought: Sought, view: View) -> Iterator[
         holds_label = squeeze(sought.label) in squeeze(said)
         tells_of_one = holds_label or has_stamp(said) or _DURATION.search(said)
         is_unsigned = tells_of_one and (sought.ours is None or not _other_words(row, sought))
-        runs_together = squeeze(f"{sought.label}{sought.ours}") in squeeze(said) and not whole(
-            sought.label
-        ).search(said)
+        is_joined = squeeze(f"{sought.label}{sought.ours}") in squeeze(said)
+        runs_together = is_joined and not whole(sought.label).search(said)
         if (is_by_us or is_unsigned or runs_together) and not _is_another_coupon(row, said, sought):
             yield row
 
@@ -61,8 +60,7 @@ def stray_mentions(view: View, box: Node, rows: Sequence[Node], sought: Sought) 
 
 
 def _is_marked_as_given(offer: Node, sought: Sought) -> bool:
-    row = offer.closest("tr", "li", "label")
-    row = row.closest("li") or row if row else offer
+    row = offer.closest("tr", "li") or offer.closest("label") or offer
     is_marked = row.end - row.index <= _LINE and _GIVEN.search(row.text) and not _is_elsewhere(row, sought)
     return bool(is_marked) and is_label(offer.text, sought.label)
 

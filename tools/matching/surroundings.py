@@ -29,10 +29,16 @@ _TOTAL = messages.words(
     r"(할인 (합계|총액|금액)|총 할인 (금액|시간)?|total discounts?|discount total)\W{0,4}(?P<figure>\d[\d,]*)"
 )
 _NOT_SHOWN_HERE = messages.words(
-    r"권한|앱에서|익일|다음 날|내일|종료되|중단|이[전동](되|했|하였)|옮[겨겼]|(?<!여기)(?<!이곳)에(서|서만)? (확인|조회|표시|반영)"
-    r"|(제공|표시|조회|반영|포함)[하되]지 않|만 (표시|조회)"
-    r"|\b(permission|not authori[sz]ed|in the app|tomorrow|no longer|moved|not (shown|listed|included))\b"
+    r"권한|(익일|다음 날|내일).{0,15}(표시|반영)|(?<!여기)(?<!이곳)에(서|서만)? (표시|반영)|(제공|표시|조회|반영)[하되]지 않|만 (표시|조회)"
+    r"|\b(permission|not authori[sz]ed|not (shown|listed|included))\b"
 )
+# A banner can say these of anything, so they count only where it speaks of the history.
+_GONE = messages.words(
+    rf"{_NOT_SHOWN_HERE.pattern}|앱에서|종료되|중단|이[전동](되|했|하였)|옮[겨겼]|(?<!여기)(?<!이곳)에서만? (확인|조회)"
+    r"|\b(in the app|tomorrow|no longer|moved)\b"
+)
+_OF_CARS = messages.words(r"입차|출차|차량|검색|오늘|\b(cars?|vehicles?|today)\b")
+_APART = re.compile(r"banner|promo|advert|footer|toast|ticker", re.IGNORECASE)
 _OF_HISTORY = messages.words(r"내역|이력|(적용|등록)된 할인|\bhistory\b|applied discounts")
 _HEADING_REACH, _BEFORE, _AFTER = 40, 8, 16  # In nodes.
 
@@ -40,22 +46,15 @@ _HEADING_REACH, _BEFORE, _AFTER = 40, 8, 16  # In nodes.
 class Surroundings:
     def __init__(self, place: Node, rows: Sequence[Node]) -> None:
         self.rows = rows
-        table = place.closest("table", "ul", "ol")
-        own = rows[0].parent or place if rows else place
-        self.box = box = table if table and not holds_more_than_a_list(table) else own
-        nodes = box.pane.nodes
-        earlier = nodes[max(box.index - _HEADING_REACH, 0) : box.index]
-        heading = next((each for each in reversed(earlier) if each.visible and is_heading(each)), None)
-        is_its_own = heading and (HISTORY.search(heading.text) or box.index - heading.index <= _BEFORE)
-        start = heading.index if heading and is_its_own else max(box.index - _BEFORE, 0)
-        after = takewhile(lambda each: not is_heading(each) and each.tag != "form", nodes[box.end :][:_AFTER])
-        titles = (each for each in nodes[start : box.end] if each.visible and is_heading(each))
-        self._title = next((each for each in titles if HISTORY.search(each.text)), None)
+        table, own = place.closest("table", "ul", "ol"), rows[0].parent if rows else None
+        self.box = box = table if table and not holds_more_than_a_list(table) else own or place
+        start = _start_of_section(box)
+        section = [node for node in box.pane.nodes[start : box.end] if node.visible]
+        self._title = next((node for node in section if is_heading(node) and HISTORY.search(node.text)), None)
+        after = takewhile(_continues_section, box.pane.nodes[box.end : box.end + _AFTER])
         listed = {row for row in rows if row.prose}
         self._nodes = [
-            node
-            for node in (*nodes[start : box.end], *after)
-            if node.visible and listed.isdisjoint(node.ancestors())
+            node for node in (*section, *after) if node.visible and listed.isdisjoint(node.ancestors())
         ]
         self._texts = [node for node in self._nodes if not node.tag and node.text]
 
@@ -79,21 +78,23 @@ class Surroundings:
 
     def filter(self, sought: Sought) -> Node | None:
         """One that is set to leave something out."""
-        days = [(node, stamps_in(node.data, sought.now)) for node in self._nodes if node.tag == "input"]
-        ends = [(node, stamps[-1]) for node, stamps in days if stamps and "readonly" not in node.attrs]
-        if (
-            ends
-            and max(stamp.start.date() for _, stamp in ends) < sought.now.date()
-            and not ends[-1][1].clock
-        ):
-            return ends[-1][0]
+        fields = (node for node in self._nodes if node.tag == "input" and not self.box.holds(node))
+        days = {
+            node: stamp for node in fields for stamp in stamps_in(node.data, sought.now) if not stamp.clock
+        }
+        if days and all(stamp.start.date() < sought.now.date() for stamp in days.values()):
+            return next(iter(days))
         return next(
             (node for node in self._nodes if _hides_some(node) or self._selects_some(node, sought)), None
         )
 
     def count(self) -> int | None:
         """The most rows, or pages, that it says there are."""
-        counts = [found for node in self._texts if (found := _COUNT.search(node.text))]
+        counts = [
+            found
+            for node in self._texts
+            if (found := _COUNT.search(node.text)) and not _OF_CARS.search(node.text)
+        ]
         counts += _IN_BRACKETS.finditer(self._title.text if self._title else "")
         return max((int(found[found.lastindex or 0]) for found in counts), default=None)
 
@@ -103,7 +104,8 @@ class Surroundings:
         near += [
             row.text for row in self.rows if len(self.rows) <= 2 and messages.NOTHING_HERE.search(row.text)
         ]
-        return next(filter(_NOT_SHOWN_HERE.search, (*near, *filter(_OF_HISTORY.search, lines))), None)
+        anywhere = (line for line in lines if _OF_HISTORY.search(line) and _GONE.search(line))
+        return next(filter(_NOT_SHOWN_HERE.search, near), None) or next(anywhere, None)
 
     def _selects_some(self, node: Node, sought: Sought) -> bool:
         """A drop-down under the list's own heading is a filter. Elsewhere, only one that offers "all" is."""
@@ -121,6 +123,22 @@ def total_in(lines: Sequence[str]) -> int | None:
     """The amount or the minutes that the page says have been taken off."""
     totals = (int(found["figure"].replace(",", "")) for found in map(_TOTAL.search, lines) if found)
     return max(totals, default=None)
+
+
+def _start_of_section(box: Node) -> int:
+    """The index of the list's own heading, or else of a place just before the list."""
+    earlier = box.pane.nodes[max(box.index - _HEADING_REACH, 0) : box.index]
+    heading = next((each for each in reversed(earlier) if each.visible and is_heading(each)), None)
+    if heading and (HISTORY.search(heading.text) or box.index - heading.index <= _BEFORE):
+        return heading.index
+    return max(box.index - _BEFORE, 0)
+
+
+def _continues_section(node: Node) -> bool:
+    is_apart = node.tag in ("form", "footer", "aside") or _APART.search(
+        f"{node.attr('class')} {node.attr('id')}"
+    )
+    return not (is_apart or is_heading(node))
 
 
 def _may_show_more(control: Node) -> bool:

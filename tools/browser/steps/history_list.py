@@ -31,7 +31,7 @@ from tools.matching.rows import holders_of, innermost
 
 # The last part of a selector, with brackets and quotes kept whole.
 _LAST_PART = re.compile(r"""\s*(?:>>|[>\s])\s*(?:[^\s>()\[\]"']|\([^()]*\)|\[[^\]]*\]|"[^"]*")+$""")
-_OWN_ROWS = re.compile(r":has\((?!td\))|[.-](mine|own|ours|my)(?![a-z])")
+_OWN_ROWS = re.compile(r":has\((?!td\))|[.-](mine|own|ours)(?![a-z])")
 _BARE_HEADING = Fingerprint(tag="", beside_heading=True)
 
 
@@ -83,6 +83,8 @@ class HistoryList:
     async def name(self, listing: Listing) -> None:
         trail, selectors, place = self._trail, self._stage.selectors, listing.place
         table = place.closest("table", "ul", "ol")
+        if listing.rows and all(is_cancelled(row, self._sought) for row in listing.rows):
+            return  # The selector may pass over these on purpose.
         if listing.rows:
             selector = selectors.of_rows(listing.rows)
         elif any(box.holds(place) for box in await self._containers()):
